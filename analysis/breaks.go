@@ -98,8 +98,8 @@ func (e Examiner) Diagnose(trial trace.Trial) Diagnosis {
 	return d
 }
 
-// mentions reports whether normalised text holds a normalised name as whole words.
-func mentions(text, name string) bool {
+// hasWords reports whether normalised text holds a normalised name as whole words.
+func hasWords(text, name string) bool {
 	return name != "" && strings.Contains(" "+text+" ", " "+name+" ")
 }
 
@@ -108,7 +108,7 @@ func (e Examiner) mistake(trial trace.Trial) Mistake {
 		return ""
 	}
 	answer := tasks.Normalize(trial.Prediction)
-	named := func(entity string) bool { return mentions(answer, entity) }
+	named := func(entity string) bool { return hasWords(answer, entity) }
 	switch {
 	case trial.Outcome != trace.Answered:
 		return noAnswer
@@ -118,7 +118,7 @@ func (e Examiner) mistake(trial trace.Trial) Mistake {
 		return bridge
 	case slices.ContainsFunc(e.decoys, named):
 		return decoy
-	case mentions(tasks.Normalize(e.sample.Question), answer):
+	case hasWords(tasks.Normalize(e.sample.Question), answer):
 		return echo
 	case holdsWord(e.lowerContext, strings.ToLower(trial.Prediction)):
 		return elsewhere
@@ -126,7 +126,7 @@ func (e Examiner) mistake(trial trace.Trial) Mistake {
 	return invented
 }
 
-// holdsWord is mentions for a context, which is too long to normalise.
+// holdsWord is hasWords for a context, which is too long to normalise.
 func holdsWord(text, word string) bool {
 	letterAt := func(i int) bool { return i >= 0 && i < len(text) && 'a' <= text[i] && text[i] <= 'z' }
 	for from := 0; word != ""; from++ {
@@ -149,7 +149,7 @@ func (e Examiner) firstWrongHop(steps []trace.Step) int {
 		finding, from := tasks.Normalize(step.Finding), max(done-1, 0)
 		found := false
 		for hop := len(e.chain) - 1; hop >= from && !found; hop-- {
-			if found = mentions(finding, e.chain[hop]); found {
+			if found = hasWords(finding, e.chain[hop]); found {
 				done = hop + 1
 			}
 		}

@@ -29,6 +29,8 @@ type Sampling struct {
 	Seed        int32
 	MaxTokens   int
 	Think       bool
+	// TopLogprobs asks for that many of the likeliest first tokens, up to 20.
+	TopLogprobs int
 }
 
 // A Request is one chat call.
@@ -65,6 +67,8 @@ type Reply struct {
 	Text     string
 	Thinking string
 	Stop     Stop
+	// Logprobs is empty unless it was asked for, and from servers before 0.12.11.
+	Logprobs []Logprob
 	// PromptTokens counts cached tokens too. It is 0 after StopLoop and
 	// StopRefused, for which the server gives no counts.
 	PromptTokens int
@@ -73,6 +77,12 @@ type Reply struct {
 	OutputTokens int
 	// Prefill covers only the tokens that were not cached.
 	Load, Prefill, Decode time.Duration
+}
+
+// A Logprob is a token that a reply could have begun with, and the natural logarithm of its probability.
+type Logprob struct {
+	Token string
+	Value float64
 }
 
 // Chat makes one call, retrying faults and stalls with backoff.
@@ -137,6 +147,7 @@ func (m *Model) wireRequest(request Request) *api.ChatRequest {
 		KeepAlive: &api.Duration{Duration: 30 * time.Minute},
 		// Without both, an overlong prompt silently loses its start.
 		Truncate: new(false), Shift: new(false),
+		Logprobs: s.TopLogprobs > 0, TopLogprobs: s.TopLogprobs,
 		Options: map[string]any{
 			"temperature": s.Temperature, "top_p": s.TopP, "top_k": s.TopK, "min_p": s.MinP, "typical_p": 1,
 			"repeat_penalty": 1, "repeat_last_n": 64, "presence_penalty": 0, "frequency_penalty": 0,
@@ -154,6 +165,7 @@ func (m *Model) wireRequest(request Request) *api.ChatRequest {
 type replyStream struct {
 	request        Request
 	text, thinking strings.Builder
+	logprobs       []Logprob
 	guard          loopGuard
 	tokens         int
 	start, first   time.Time
@@ -163,6 +175,11 @@ type replyStream struct {
 func (s *replyStream) add(chunk api.ChatResponse) error {
 	s.text.WriteString(chunk.Message.Content)
 	s.thinking.WriteString(chunk.Message.Thinking)
+	if s.logprobs == nil && len(chunk.Logprobs) > 0 {
+		for _, top := range chunk.Logprobs[0].TopLogprobs {
+			s.logprobs = append(s.logprobs, Logprob{top.Token, top.Logprob})
+		}
+	}
 	if chunk.Done {
 		s.last = &chunk
 		return nil
@@ -182,7 +199,7 @@ func (s *replyStream) add(chunk api.ChatResponse) error {
 
 // finish turns the stream and the client's error into a reply or a fault.
 func (s *replyStream) finish(err error) (Reply, error) {
-	reply := Reply{Text: s.text.String(), Thinking: s.thinking.String(), OutputTokens: s.tokens}
+	reply := Reply{Text: s.text.String(), Thinking: s.thinking.String(), Logprobs: s.logprobs, OutputTokens: s.tokens}
 	switch {
 	case s.last != nil:
 		return s.counted(reply)

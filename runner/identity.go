@@ -50,6 +50,9 @@ func callSeed(runSeed int64, sampleID string, path int) int32 {
 // callKey covers everything that changes a reply. The window does not.
 func callKey(model trace.Model, turns []trace.Message, o trace.Options) string {
 	fields := []any{model.Weights, model.Template, o.Temperature, o.TopP, o.TopK, o.MinP, o.Seed, o.MaxTokens, o.Think}
+	if o.TopLogprobs > 0 {
+		fields = append(fields, o.TopLogprobs)
+	}
 	for _, turn := range turns {
 		fields = append(fields, turn.Role, turn.Text)
 	}

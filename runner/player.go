@@ -71,6 +71,9 @@ func (p *player) play(ctx context.Context, m method.Method) (trace.Trial, error)
 	return p.trial, err
 }
 
+// mostLogprobs is the most that Ollama gives.
+const mostLogprobs = 20
+
 // Ask implements method.Model.
 func (p *player) Ask(ctx context.Context, prompt method.Prompt) (method.Reply, error) {
 	s := p.settings
@@ -81,6 +84,9 @@ func (p *player) Ask(ctx context.Context, prompt method.Prompt) (method.Reply, e
 			Temperature: *cmp.Or(prompt.Temperature, &s.Temperature), TopP: s.TopP, TopK: s.TopK, MinP: s.MinP,
 			Seed: callSeed(s.Seed, p.sample.ID, prompt.Path), MaxTokens: s.MaxTokens, Think: s.Think,
 		},
+	}
+	if o := &call.Options; prompt.Choice {
+		o.Temperature, o.MaxTokens, o.Think, o.TopLogprobs = 0, 1, false, mostLogprobs
 	}
 	turns, err := trace.Prompt(append(slices.Clip(p.trial.Calls), call), len(p.trial.Calls), p.sample.Context)
 	if err != nil {
@@ -108,7 +114,7 @@ func (p *player) Ask(ctx context.Context, prompt method.Prompt) (method.Reply, e
 		p.trial.ServerTokens = made.PromptTokens
 	}
 	p.charge(made, turns)
-	return method.Reply{Number: len(p.trial.Calls), Text: made.Reply, Cut: cutOutcome(engine.Stop(made.StopReason))}, nil
+	return method.Reply{Number: len(p.trial.Calls), Text: made.Reply, Logprobs: made.Logprobs, Cut: cutOutcome(engine.Stop(made.StopReason))}, nil
 }
 
 func cutOutcome(stop engine.Stop) trace.Outcome {

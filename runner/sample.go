@@ -102,6 +102,7 @@ func (c newCall) request() engine.Request {
 	o := c.Options
 	request := engine.Request{LoopGrace: tokensPerStep * c.steps, Sampling: engine.Sampling{
 		Temperature: o.Temperature, TopP: o.TopP, TopK: o.TopK, MinP: o.MinP, Seed: o.Seed, MaxTokens: o.MaxTokens, Think: o.Think,
+		TopLogprobs: o.TopLogprobs,
 	}}
 	for _, turn := range c.turns {
 		request.Messages = append(request.Messages, engine.Message{Role: turn.Role, Content: turn.Text})
@@ -114,6 +115,9 @@ func (c newCall) answered(reply engine.Reply, window int) trace.Call {
 	text, leaked := method.SplitThinking(reply.Text)
 	call.Options.Window = window
 	call.Reply, call.Thinking, call.StopReason = text, reply.Thinking+leaked, string(reply.Stop)
+	for _, logprob := range reply.Logprobs {
+		call.Logprobs = append(call.Logprobs, trace.Logprob(logprob))
+	}
 	call.PromptTokens, call.CachedTokens, call.OutputTokens = reply.PromptTokens, reply.CachedTokens, reply.OutputTokens
 	call.LoadSeconds, call.PrefillSeconds, call.DecodeSeconds = reply.Load.Seconds(), reply.Prefill.Seconds(), reply.Decode.Seconds()
 	return call

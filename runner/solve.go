@@ -13,9 +13,9 @@ import (
 
 // Solve plays one method on one problem, and stores nothing.
 func Solve(ctx context.Context, model *engine.Model, settings trace.Settings, m method.Method, problem method.Problem) (method.Result, error) {
-	const bytesPerToken = 3 // on the safe side
-	shown := min(len(problem.Context)/bytesPerToken, cmp.Or(m.Shows, unknownWindow)) + len(problem.Question)/bytesPerToken
-	placement, err := model.Load(ctx, min((shown+promptRoom+settings.MaxTokens)/windowStep*windowStep+windowStep, cmp.Or(model.Info().Window, unknownWindow)))
+	const leastBytesPerToken = 3
+	shown := min(len(problem.Context)/leastBytesPerToken, cmp.Or(m.Shows, unknownWindow)) + len(problem.Question)/leastBytesPerToken
+	placement, err := model.Load(ctx, windowAround(float64(shown), settings, cmp.Or(model.Info().Window, unknownWindow)))
 	if err == nil {
 		err = model.ProveRefusal(ctx, placement.Window)
 	}

@@ -58,8 +58,12 @@ func (s *Session) windowFor(model *loadedModel, series *tasks.Series) int {
 			shown = max(shown, min(longest(series), cmp.Or(m.Shows, math.MaxInt)))
 		}
 	}
-	need := float64(shown)*model.ratio*ratioMargin + promptRoom + float64(s.config.Settings.MaxTokens)
-	return int(min(math.Ceil(need/windowStep)*windowStep, float64(model.largestWindow.Load())))
+	return windowAround(float64(shown)*model.ratio*ratioMargin, s.config.Settings, int(model.largestWindow.Load()))
+}
+
+// windowAround adds room for the rest of a prompt and for a reply to the tokens shown.
+func windowAround(shown float64, settings trace.Settings, largest int) int {
+	return min(int(math.Ceil((shown+promptRoom+float64(settings.MaxTokens))/windowStep))*windowStep, largest)
 }
 
 // ready loads a batch's model, unless its host has it. A model's first load also

@@ -32,6 +32,7 @@ type Request struct {
 	Options         map[string]any
 	Think           *bool
 	Truncate, Shift *bool
+	TopLogprobs     int `json:"top_logprobs"`
 }
 
 // Last is the last message's content.
@@ -46,6 +47,8 @@ func (r Request) Option(name string) int {
 // A Reply is what the script wants done with a request.
 type Reply struct {
 	Text, Thinking string
+	// Logprobs is sent with the first word, if it was asked for.
+	Logprobs []map[string]any
 	// Status, if set, is sent with Error as its message, or with no body at all.
 	Status int
 	// Error without a Status follows the text in mid-stream.
@@ -222,7 +225,7 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request, request Request) {
 		s.loaded, s.window, s.loads = request.Model, window, s.loads+1
 	}
 	tooLong, script := prompt > window && !s.CutsPrompts, s.Script
-	if request.Option("num_predict") == 1 {
+	if request.Option("num_predict") == 1 && request.TopLogprobs == 0 {
 		script = Always("probe")
 	} else if !tooLong && !s.Forgets {
 		s.calls = append(s.calls, request)
@@ -236,6 +239,9 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request, request Request) {
 	if reply.Status != 0 {
 		refuse(w, reply.Status, reply.Error)
 		return
+	}
+	if request.TopLogprobs == 0 {
+		reply.Logprobs = nil
 	}
 	written, reason := stream(w, reply, min(request.Option("num_predict"), window-prompt))
 	switch {
@@ -261,7 +267,11 @@ func stream(w http.ResponseWriter, reply Reply, limit int) (written int, reason 
 				return written, "length"
 			}
 			written++
-			send(w, object{"message": object{"role": "assistant", part[0]: word}})
+			chunk := object{"message": object{"role": "assistant", part[0]: word}}
+			if written == 1 && reply.Logprobs != nil {
+				chunk["logprobs"] = []object{{"token": word, "top_logprobs": reply.Logprobs}}
+			}
+			send(w, chunk)
 		}
 	}
 	return written, "stop"

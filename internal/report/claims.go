@@ -17,6 +17,8 @@ const (
 	direct = "direct"
 )
 
+const retrieval = "infoqa-retrieve"
+
 type difference struct {
 	analysis.Contrast
 	analysis.Estimate
@@ -34,7 +36,9 @@ func (s *study) pairMethods() []difference {
 	var contrasts []analysis.Contrast
 	for i, method := range s.Methods {
 		for j, other := range s.Methods {
-			if method == infoQA && i != j || j < i && !slices.Contains(s.Methods, infoQA) {
+			if method == retrieval || other == retrieval {
+				continue // it has a table of its own
+			} else if method == infoQA && i != j || j < i && !slices.Contains(s.Methods, infoQA) {
 				contrasts = append(contrasts, analysis.Between(method, other, s.block))
 			}
 		}
@@ -54,11 +58,26 @@ func (d difference) verdict(yes, no string) string {
 }
 
 func differenceRows(s *study) table.Table {
+	return s.differenceTable("paired differences in F1", s.differences())
+}
+
+// retrievalRows sets retrieval against each other method.
+func retrievalRows(s *study) table.Table {
+	var contrasts []analysis.Contrast
+	for _, other := range s.Methods {
+		if slices.Contains(s.Methods, retrieval) && other != retrieval {
+			contrasts = append(contrasts, analysis.Between(retrieval, other, s.block))
+		}
+	}
+	return s.differenceTable("what retrieval adds to F1", s.estimate(contrasts))
+}
+
+func (s *study) differenceTable(title string, differences []difference) table.Table {
 	t := table.Table{
-		Title: "paired differences in F1 over " + where(s.block), Columns: []string{"method", "other", "difference", "low", "high", "pairs", "verdict"},
+		Title: title + " over " + where(s.block), Columns: []string{"method", "other", "difference", "low", "high", "pairs", "verdict"},
 		Notes: []string{"Each is method minus other, on the samples that both have. The intervals hold together 95% of the time."},
 	}
-	for _, d := range s.differences() {
+	for _, d := range differences {
 		t.Add(d.Method, d.Other, fixed(d.Value, 3), fixed(d.Low, 3), fixed(d.High, 3), d.N, d.verdict("better", "worse"))
 	}
 	return t

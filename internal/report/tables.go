@@ -25,6 +25,7 @@ var tableKinds = []tableKind{
 	{"reach", reachRows, reachTable},
 	{"turns", turnRows, turnTable},
 	{"differences", differenceRows, nil},
+	{"retrieval", retrievalRows, nil},
 	{"claims", claimRows, nil},
 	{"published", publishedRows, rankingTable},
 	{"costs", costRows, nil},

@@ -64,8 +64,8 @@ func All() []Method {
 		{Name: "infoqa-no-pruning", Label: "w/o P.", Asides: true, Version: 1, Solve: infoQA{decompose: true}.solve},
 		{Name: "fsm-prompting", Label: "FSM-P", Asides: true, Needs: aQuestion, Version: 1, Solve: fsmPrompting},
 		{Name: "turn-by-turn", Label: "Turns", Needs: aWalk, Version: 1, Solve: turnByTurn},
-		{Name: "infoqa-retrieve", Label: "InfoQA-R", Shows: mostShown, Needs: aQuestion, Version: 1, Solve: infoQARetrieve},
-		{Name: "retrieve-direct", Label: "R-Direct", Shows: mostShown, Needs: aQuestion, Version: 1, Solve: retrieveDirect},
+		{Name: "infoqa-retrieve", Label: "InfoQA-R", Shows: mostShown, Needs: aQuestion, Version: 2, Solve: infoQARetrieve},
+		{Name: "retrieve-direct", Label: "R-Direct", Shows: mostShown, Needs: aQuestion, Version: 2, Solve: retrieveDirect},
 	}
 }
 
@@ -104,6 +104,8 @@ type Prompt struct {
 	Path int
 	// Temperature replaces the run's.
 	Temperature *float64
+	// Choice asks for one token only, without thinking, and for the odds of the others.
+	Choice bool
 	// Steps is how many steps of a walk a right reply may spell out, however repetitive.
 	Steps int
 }
@@ -113,6 +115,8 @@ type Reply struct {
 	// Number counts the trial's calls from 1.
 	Number int
 	Text   string
+	// Logprobs holds the likeliest tokens of a Choice, if the server gives them.
+	Logprobs []trace.Logprob
 	// Cut is trace.OutOfTokens or trace.Looped, or empty if the model finished.
 	Cut trace.Outcome
 }
@@ -147,6 +151,10 @@ type promptData struct {
 	// Steps holds those that are done, and Form says how a reply should have looked.
 	Steps []trace.Step
 	Form  string
+	// Options are the lines of a choice.
+	Options []option
+	// MayDecline lets the model say that the text does not help.
+	MayDecline bool
 }
 
 // ask fills the named template into the prompt's text and sends it.

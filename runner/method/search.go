@@ -102,10 +102,10 @@ func (x *index) queryOf(question string) query {
 // BM25's constants. b is low because a short sentence is not more to the point than a long one.
 const bm25K, bm25B = 1.2, 0.1
 
-// rank returns every passage, the best first and ties in the context's order, and each one's
-// score: Σ weight · ln(1 + (N-n+½)/(n+½)) · f(k+1) / (f + k(1 - b + b·length/mean)).
-func (x *index) rank(q query) (order []int, scores []float64) {
-	scores = make([]float64, len(x.passages))
+// rank returns every passage, the best first and ties in the context's order, by
+// Σ weight · ln(1 + (N-n+½)/(n+½)) · f(k+1) / (f + k(1 - b + b·length/mean)).
+func (x *index) rank(q query) (order []int) {
+	scores := make([]float64, len(x.passages))
 	for _, term := range slices.Sorted(maps.Keys(q)) { // a fixed order, since sums are rounded
 		counts := map[int32]float64{}
 		for _, i := range x.holders[term] {
@@ -121,7 +121,7 @@ func (x *index) rank(q query) (order []int, scores []float64) {
 		order, scores[i] = append(order, i), math.Round(scores[i]*1e6) // alike on every processor
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
-	return order, scores
+	return order
 }
 
 // window takes passages from the front, up to a count and windowBytes.

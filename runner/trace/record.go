@@ -123,6 +123,8 @@ type Call struct {
 	Reply      string `parquet:"reply" json:"reply"`
 	Thinking   string `parquet:"thinking" json:"thinking"`
 	StopReason string `parquet:"stop_reason,dict" json:"stop_reason"`
+	// Logprobs holds the likeliest first tokens, for a call that chooses.
+	Logprobs []Logprob `parquet:"logprobs,list" json:"logprobs,omitempty"`
 
 	// PromptTokens includes cached tokens. It is Estimated for a reply cut off
 	// as a loop, of which the server gives no counts.
@@ -139,6 +141,12 @@ type Call struct {
 	DecodeSeconds  float64 `parquet:"decode_seconds" json:"decode_seconds"`
 }
 
+// A Logprob is a token, and the natural logarithm of its probability.
+type Logprob struct {
+	Token string  `parquet:"token,dict" json:"token"`
+	Value float64 `parquet:"value" json:"value"`
+}
+
 // Options are what a call was sent with. Penalties are always off.
 type Options struct {
 	Temperature float64 `parquet:"temperature" json:"temperature"`
@@ -148,6 +156,7 @@ type Options struct {
 	Seed        int32   `parquet:"seed" json:"seed"`
 	MaxTokens   int     `parquet:"max_tokens" json:"max_tokens"`
 	Think       bool    `parquet:"think" json:"think"`
+	TopLogprobs int     `parquet:"top_logprobs" json:"top_logprobs"`
 	Window      int     `parquet:"window" json:"window"`
 }
 

@@ -34,11 +34,7 @@ func csvRows(name string, source io.Reader) iter.Seq2[record, error] {
 	return func(yield func(record, error) bool) {
 		for _, row := range rows {
 			text, err := rowAsJSON(row)
-			next := record{place: fmt.Sprint("line ", row.Line), err: err}
-			if err == nil {
-				next = decoded("line", row.Line, text)
-			}
-			if !yield(next, nil) {
+			if !yield(decoded("line", row.Line, text, err), nil) {
 				return
 			}
 		}

@@ -32,8 +32,12 @@ type record struct {
 	err    error
 }
 
-func decoded(unit string, number int, text []byte) record {
-	sample, err := decodeRecord(text)
+// decoded reads a record's JSON, unless making that has failed.
+func decoded(unit string, number int, text []byte, err error) record {
+	var sample tasks.Sample
+	if err == nil {
+		sample, err = decodeRecord(text)
+	}
 	return record{fmt.Sprint(unit, " ", number), sample, err}
 }
 
@@ -66,7 +70,7 @@ func jsonLines(source io.Reader) iter.Seq2[record, error] {
 		lines.Buffer(nil, largestRecord)
 		number := 1
 		for ; lines.Scan(); number++ {
-			if text := bytes.TrimSpace(lines.Bytes()); len(text) > 0 && !yield(decoded("line", number, text), nil) {
+			if text := bytes.TrimSpace(lines.Bytes()); len(text) > 0 && !yield(decoded("line", number, text, nil), nil) {
 				return
 			}
 		}
@@ -90,7 +94,7 @@ func jsonArray(source io.Reader) iter.Seq2[record, error] {
 			limited.N = largestRecord
 			if err = decoder.Decode(&text); err != nil {
 				break
-			} else if !yield(decoded("record", number, text), nil) {
+			} else if !yield(decoded("record", number, text, nil), nil) {
 				return
 			}
 		}

@@ -55,10 +55,7 @@ func recordOf(number int, row any) record {
 	if len(text) > largestRecord {
 		err = errTooLarge
 	}
-	if err != nil {
-		return record{place: fmt.Sprint("row ", number), err: err}
-	}
-	return decoded("row", number, text)
+	return decoded("row", number, text, err)
 }
 
 // guarded is for the library's panics at a damaged file or an unusual schema.
