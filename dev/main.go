@@ -4,6 +4,7 @@
 //	go run ./dev demo    run a small model on short contexts
 //	go run ./dev test    run every test, with a real Ollama and a real model
 //	go run ./dev lint    run the type checker and the linters
+//	go run ./dev release build the archives into dist
 package main
 
 import (
@@ -19,9 +20,9 @@ import (
 const demoModel, peerScripts = "smollm2-360m", "bench/peers/python"
 
 func main() {
-	commands := map[string]func() error{"demo": demo, "test": test, "lint": lint}
+	commands := map[string]func() error{"demo": demo, "test": test, "lint": lint, "release": release}
 	if len(os.Args) != 2 || commands[os.Args[1]] == nil {
-		fmt.Fprintln(os.Stderr, "usage: go run ./dev demo|test|lint")
+		fmt.Fprintln(os.Stderr, "usage: go run ./dev demo|test|lint|release")
 		os.Exit(2)
 	}
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt) // Ctrl-C is for the child, which may need time
@@ -64,6 +65,11 @@ func test() error {
 	}
 	if err := errors.Join(prepare(testenv.Model), duckDB.provide(), llamaCpp.provide()); err != nil {
 		return err
+	}
+	if !testenv.HasPandas() {
+		if err := pandas.install(); err != nil {
+			return err
+		}
 	}
 	// One package at a time: a model's threads spin while they wait for a core.
 	return run("go", "test", "-p", "1", "./...")

@@ -29,6 +29,8 @@ var (
 	golangciLint = tool{"golangci-lint", "golangci-lint=2.12.2", "install it from https://golangci-lint.run"}
 	shellcheck   = tool{"shellcheck", "shellcheck", "install it from https://www.shellcheck.net"}
 	ruff         = tool{"ruff", "ruff", "install it from https://docs.astral.sh/ruff"}
+	goreleaser   = tool{"goreleaser", "goreleaser", "install it from https://goreleaser.com"}
+	pandas       = tool{"python", "pandas pyarrow", "install pandas and pyarrow with pip"}
 	mypy         = tool{"mypy", "mypy", "install it from https://mypy-lang.org"}
 )
 
@@ -55,7 +57,9 @@ func (t tool) install() error {
 	}
 	bin := filepath.Join(prefix, "bin")
 	if runtime.GOOS == "windows" {
-		bin = filepath.Join(prefix, "Library", "bin")
+		if bin = filepath.Join(prefix, "Library", "bin"); t == pandas {
+			bin = prefix
+		}
 	}
 	if _, err := os.Stat(filepath.Join(bin, executable(t.program))); err != nil {
 		conda := condaProgram()
@@ -66,7 +70,8 @@ func (t tool) install() error {
 		if err := os.RemoveAll(prefix); err != nil { // what an interrupted install left
 			return err
 		}
-		if err := run(conda, "create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", t.spec); err != nil {
+		create := []string{"create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"}
+		if err := run(conda, append(create, strings.Fields(t.spec)...)...); err != nil {
 			return fmt.Errorf("%w; %s, then run this again", err, t.remedy)
 		}
 	}

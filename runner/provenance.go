@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -10,12 +11,18 @@ import (
 	"fano/runner/trace"
 )
 
-// Version names this build of fano, as each manifest records it.
+// Version names this build of fano and its commit, as each manifest records it.
 func Version() string {
-	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-		return build.Main.Version
+	build, ok := debug.ReadBuildInfo()
+	if !ok {
+		return "(devel)"
 	}
-	return "(devel)"
+	for _, setting := range build.Settings {
+		if setting.Key == "vcs.revision" {
+			return build.Main.Version + ", commit " + setting.Value
+		}
+	}
+	return cmp.Or(build.Main.Version, "(devel)")
 }
 
 var (

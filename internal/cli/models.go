@@ -20,7 +20,8 @@ func modelsCommand(env Env) *cli.Command {
 		Commands: []*cli.Command{
 			{
 				Name: "list", Usage: "show the catalogue and what is installed",
-				Flags: append(serverFlags(), formatFlag()), Action: env.listModels,
+				Description: "Example:\n   fano models list --format json",
+				Flags:       append(serverFlags(), formatFlag()), Action: env.listModels,
 			},
 			{
 				Name: "pull", Usage: "download and install models; no other command downloads", ArgsUsage: "[MODEL...]",

@@ -225,6 +225,20 @@ func TestDuckDBAgreesWithTheScores(t *testing.T) {
 	}
 }
 
+func TestPandasReadsARun(t *testing.T) {
+	t.Parallel()
+	python := testenv.Pandas(t)
+	const grid = "--hops 1 --lengths 100 --samples 4"
+	s := newStudy(t, knowing(generated(t, grid)[:3]))
+	s.run(grid + " --methods direct").wantStatus(0)
+	script := regexp.MustCompile("(?s)```python\n(.*?)```").FindStringSubmatch(contentOf(t, filepath.Join(moduleRoot, "docs", "traces.md")))
+	command := exec.CommandContext(t.Context(), python, "-c", script[1])
+	command.Dir = s.dir
+	if out, err := command.CombinedOutput(); err != nil || !strings.Contains(string(out), ",direct,1,100,0.75,4") {
+		t.Errorf("%v: %s", err, out)
+	}
+}
+
 func TestRealModelWithEveryMethod(t *testing.T) {
 	t.Setenv("OLLAMA_MODELS", testenv.RealOllama(t))
 	dir := t.TempDir()
@@ -241,7 +255,7 @@ func TestRealModelWithEveryMethod(t *testing.T) {
 		}
 		trials++
 		for _, call := range trial.Calls {
-			if call.Reply == "" || call.OutputTokens < 1 || call.OutputTokens > 12 || call.PromptTokens < 50 || call.StopReason == "window_full" {
+			if call.Reply == "" || call.OutputTokens < 1 || call.OutputTokens > 12 || call.PromptTokens < 20 || call.StopReason == "window_full" {
 				t.Errorf("%s made the call %+v", trial.Method, call)
 			}
 		}

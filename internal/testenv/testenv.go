@@ -31,6 +31,21 @@ func Program(tb testing.TB, names ...string) string {
 	return ""
 }
 
+// HasPandas reports whether the python on PATH can read Parquet with pandas.
+func HasPandas() bool { return exec.Command("python", "-c", "import pandas, pyarrow").Run() == nil }
+
+// Pandas returns the name of such a python.
+func Pandas(tb testing.TB) string {
+	tb.Helper()
+	if HasPandas() {
+		return "python"
+	} else if os.Getenv(StoreVariable) != "" {
+		tb.Fatal("python lacks pandas or pyarrow")
+	}
+	tb.Skip("python lacks pandas or pyarrow; \"go run ./dev test\" installs them")
+	return ""
+}
+
 // Browser returns the path of a Chromium. conda-forge has none, so the test skips
 // without one, except under .ci/run, which installs it.
 func Browser(tb testing.TB) string {
