@@ -35,7 +35,7 @@ func (s Speeds) Add(trial trace.Trial) {
 				s[key].prefill.sum += call.PrefillSeconds
 				s[key].prefill.n += float64(computed)
 			}
-			if call.DecodeSeconds > 0 {
+			if call.DecodeSeconds > 0 && call.Options.TopLogprobs == 0 { // a choice's one token comes with the prefill
 				s[key].decode.sum += call.DecodeSeconds
 				s[key].decode.n += float64(call.OutputTokens)
 			}

@@ -11,9 +11,9 @@ import (
 	"fano/internal/names"
 )
 
-// LeastCells is the fewest cells that equation 7 is fitted to: one more than it
+// leastCells is the fewest cells that equation 7 is fitted to: one more than it
 // has parameters that can be told apart.
-const LeastCells = 4
+const leastCells = 4
 
 // A Fit is equation 7 fitted to one method's cells. What the cells cannot
 // determine is NaN, and Notes says why.
@@ -71,14 +71,14 @@ func (s surface) sloping() []cell {
 func (s surface) emptyFit() (fit Fit, ok bool) {
 	fit = Fit{Curve: noCurve, MAE: math.NaN(), Floor: s.floor, Low: noCurve, High: noCurve}
 	switch sloping := len(s.sloping()); {
-	case len(s.cells) < LeastCells:
-		fit.note("not fitted: it takes %d cells with a hop count and a length", LeastCells)
+	case len(s.cells) < leastCells:
+		fit.note("not fitted: it takes %d cells with a hop count and a length", leastCells)
 	case !slices.ContainsFunc(s.cells, func(c cell) bool { return c.f1 < 0.95 }):
 		fit.note("not determined: F1 is at the ceiling throughout; add hops or longer contexts")
 	case !slices.ContainsFunc(s.cells, func(c cell) bool { return c.f1 > 0.05 && !(c.f1 <= c.score.Chance+0.05) }):
 		fit.note("not determined: F1 is at the floor throughout; add shorter contexts")
-	case sloping < LeastCells-1:
-		fit.note("not determined: it takes %d cells between floor and ceiling, not %d", LeastCells-1, sloping)
+	case sloping < leastCells-1:
+		fit.note("not determined: it takes %d cells between floor and ceiling, not %d", leastCells-1, sloping)
 	default:
 		ok = true
 	}

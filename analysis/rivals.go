@@ -23,8 +23,8 @@ func (g Grid) Rivals(method string) Rivals {
 	s := g.surface(method)
 	r := Rivals{Theory: math.NaN(), Logistic: math.NaN(), Slack: math.NaN(), Cells: len(s.cells)}
 	fit, ok := s.emptyFit()
-	if ok && len(s.cells) < LeastCells+2 {
-		fit.note("not tested: leaving cells out takes %d of them", LeastCells+2)
+	if ok && len(s.cells) < leastCells+2 {
+		fit.note("not tested: leaving cells out takes %d of them", leastCells+2)
 	}
 	if r.Notes = fit.Notes; r.Notes != nil {
 		return r

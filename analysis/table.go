@@ -63,14 +63,14 @@ func ReadTable(name string, input io.Reader) ([]Grid, error) {
 			if series[key]++; series[key] > mostSeriesCells {
 				return nil, usage.Errorf("%s, line %d: %s has more than %d cells; group its lengths", name, row.Line, s.Method, mostSeriesCells)
 			}
-			fittable = fittable || series[key] >= LeastCells
+			fittable = fittable || series[key] >= leastCells
 		}
 	}
 	if len(rows) == 0 {
 		return nil, usage.Errorf("%s has a header but no cells; add a row for each", name)
 	} else if !fittable {
 		return nil, usage.Errorf("%s, lines %d to %d: too few cells; a fit takes %d of one model and method, each with hops, length and f1",
-			name, rows[0].Line, rows[len(rows)-1].Line, LeastCells)
+			name, rows[0].Line, rows[len(rows)-1].Line, leastCells)
 	}
 	return gridsOf(scores), nil
 }

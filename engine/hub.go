@@ -149,3 +149,13 @@ func cacheDir(name string) (string, error) {
 	dir := filepath.Join(cache, "fano", name)
 	return dir, os.MkdirAll(dir, 0o755)
 }
+
+// scratchDir is for whole models, so it prefers the cache to the temporary folder, which is often RAM.
+func scratchDir(name string) (string, error) {
+	if parent, err := cacheDir(name); err == nil {
+		if dir, err := os.MkdirTemp(parent, ""); err == nil {
+			return dir, nil
+		}
+	}
+	return os.MkdirTemp("", "fano-"+name+"-")
+}

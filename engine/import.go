@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/ollama/ollama/api"
-	"golang.org/x/mod/semver"
 
 	"fano/internal/usage"
 )
@@ -66,12 +65,6 @@ func (s *Server) Import(ctx context.Context, p Parcel, options ImportOptions) (M
 			"use the same Ollama on both sides, with --host private.", info.Name))
 	}
 	return info, nil
-}
-
-// runsLlamaServer reports whether the server is of the generation from 0.30 on. A
-// build from source calls itself 0.0.0, and is taken to be recent.
-func (s *Server) runsLlamaServer() bool {
-	return s.info.Version == "0.0.0" || semver.Compare("v"+s.info.Version, "v0.30.0") >= 0
 }
 
 // adapt fits a recipe from one generation of servers to the other.

@@ -49,13 +49,9 @@ func (s *Server) startPrivate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// Not the temporary folder: that is often RAM, and an imported model may land here.
-	parent, _ := cacheDir("servers")
-	home, err := os.MkdirTemp(parent, "")
+	home, err := scratchDir("servers")
 	if err != nil {
-		if home, err = os.MkdirTemp("", "fano-server-"); err != nil {
-			return err
-		}
+		return err
 	}
 	s.dial(&url.URL{Scheme: "http", Host: address})
 	s.private = &privateServer{program: program, home: home, client: s.client, slots: 1, fitted: map[fitting]slotChoice{}}

@@ -95,12 +95,9 @@ func quantizedAs(model *gguf.Model) (string, bool) {
 }
 
 func (s *Server) makeRung(ctx context.Context, program string, source Parcel, kind string, options QuantizeOptions) (ModelInfo, error) {
-	parent, _ := cacheDir("quantize") // not the temporary folder, which is often RAM
-	scratch, err := os.MkdirTemp(parent, "")
+	scratch, err := scratchDir("quantize")
 	if err != nil {
-		if scratch, err = os.MkdirTemp("", "fano-quantize-"); err != nil {
-			return ModelInfo{}, err
-		}
+		return ModelInfo{}, err
 	}
 	defer os.RemoveAll(scratch)
 	rung := source

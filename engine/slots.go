@@ -26,9 +26,9 @@ const mostCalls = 8
 
 const slotsVariable, sharingVariable = "OLLAMA_NUM_PARALLEL", "OLLAMA_MULTIUSER_CACHE"
 
-// restoresCache reports whether the server gets an evicted prompt back from RAM,
-// as it does since 0.30. A build from source calls itself 0.0.0.
-func (s *Server) restoresCache() bool {
+// runsLlamaServer reports whether the server is of the generation from 0.30 on, which
+// gets an evicted prompt back from RAM. A build from source calls itself 0.0.0.
+func (s *Server) runsLlamaServer() bool {
 	return s.info.Version == "0.0.0" || semver.Compare("v"+s.info.Version, "v0.30.0-0") >= 0
 }
 
@@ -37,7 +37,7 @@ func (s *Server) restoresCache() bool {
 // calls that other samples make meanwhile.
 func (s *Server) slotsFor(calls int, asides bool) int {
 	switch {
-	case s.restoresCache() || calls == 1 && !asides:
+	case s.runsLlamaServer() || calls == 1 && !asides:
 		return calls
 	case asides:
 		return 4*calls - 1
@@ -52,7 +52,7 @@ func (s *Server) Advice(w Workload) string {
 		return ""
 	}
 	settings := fmt.Sprintf("%s=%d", slotsVariable, slots)
-	if !s.restoresCache() {
+	if !s.runsLlamaServer() {
 		settings += ", OLLAMA_NEW_ENGINE=1 and " + sharingVariable + "=1 (the last can crash models other than Qwen, Gemma and Llama)"
 	}
 	return fmt.Sprintf("%s reads each context only once if it was started with %s. --host private sees to that.", s.info.Host, settings)
@@ -103,7 +103,7 @@ type slotChoice struct {
 var oneSlot = slotChoice{calls: 1, slots: 1}
 
 func (m *Model) chooseSlots(ctx context.Context, window int, w Workload) (slotChoice, error) {
-	if w.Calls > 0 && m.server.restoresCache() {
+	if w.Calls > 0 && m.server.runsLlamaServer() {
 		return slotChoice{calls: w.Calls, slots: w.Calls}, nil
 	}
 	alone, err := m.loadWith(ctx, window, oneSlot)

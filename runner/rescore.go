@@ -72,7 +72,7 @@ func replay(ctx context.Context, manifest trace.Manifest, trial *trace.Trial, sa
 	}
 	model := slices.IndexFunc(manifest.Models, func(m trace.Model) bool { return m.Name == trial.Model })
 	task := slices.IndexFunc(manifest.Tasks, func(t trace.Task) bool { return t.Name == trial.Task && t.Variant == trial.Variant })
-	p := &player{settings: manifest.Settings, sample: sample, known: map[string]trace.Call{}}
+	p := &player{settings: manifest.Settings, sample: sample, known: map[string]trace.Call{}, make: neverAsk}
 	if model < 0 || task < 0 || json.Unmarshal(manifest.Tasks[task].Wording, &p.wording) != nil {
 		return false, fmt.Errorf("%w: its manifest lacks the model or the task of the trial %s; restore the manifest", trace.ErrBadRun, trial.TrialID)
 	}
@@ -80,7 +80,6 @@ func replay(ctx context.Context, manifest trace.Manifest, trial *trace.Trial, sa
 	for _, call := range trial.Calls {
 		p.known[call.Key] = call
 	}
-	p.make = neverAsk
 
 	again, err := p.play(ctx, methods[m])
 	// A method that now ends sooner keeps the calls that it no longer needs.

@@ -58,8 +58,8 @@ func (t *trail) odds(ctx context.Context, name, goal string, passages []int) ([]
 	data := promptData{Step: trace.Step{SubQuestion: goal}, Options: []option{{letters[:1], "None"}}}
 	for n, i := range passages {
 		text := t.sentence(i)
-		if !mentions(text, name) {
-			text = strings.ReplaceAll(t.text(i), "\n", " / ")
+		if !mentions(text, name) { // its heading or antecedent has it, but would pass for a fact of its own
+			text = name + ": " + text
 		}
 		data.Options = append(data.Options, option{letters[n+1 : n+2], strings.Join(strings.Fields(text), " ")})
 	}

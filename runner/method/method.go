@@ -64,7 +64,7 @@ func All() []Method {
 		{Name: "infoqa-no-pruning", Label: "w/o P.", Asides: true, Version: 1, Solve: infoQA{decompose: true}.solve},
 		{Name: "fsm-prompting", Label: "FSM-P", Asides: true, Needs: aQuestion, Version: 1, Solve: fsmPrompting},
 		{Name: "turn-by-turn", Label: "Turns", Needs: aWalk, Version: 1, Solve: turnByTurn},
-		{Name: "infoqa-retrieve", Label: "InfoQA-R", Shows: mostShown, Needs: aQuestion, Version: 2, Solve: infoQARetrieve},
+		{Name: "infoqa-retrieve", Label: "InfoQA-R", Shows: mostShown, Needs: aQuestion, Version: 3, Solve: infoQARetrieve},
 		{Name: "retrieve-direct", Label: "R-Direct", Shows: mostShown, Needs: aQuestion, Version: 2, Solve: retrieveDirect},
 	}
 }

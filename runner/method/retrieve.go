@@ -142,8 +142,8 @@ func (t *trail) judge(reply Reply, shown []int, chosen bool) *Result {
 	decides := verdict.MatchString(found.Answer+", ") || echo && offers.MatchString(t.Question)
 	switch {
 	case isNew:
-	case chosen && !decides && t.known(found.Answer) && len(t.newNames(shown[0])) == 1:
-		// A small model repeats a name that it was given, in place of the one that it chose.
+	case chosen && !decides && found.Outcome == trace.Answered && len(t.newNames(shown[0])) == 1:
+		// A small model repeats a name or makes one up, in place of the one that it chose.
 		next = link{passage: shown[0], finding: t.newNames(shown[0])[0]}
 	case interim:
 		return nil

@@ -8,8 +8,10 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/parquet-go/parquet-go"
 )
@@ -33,7 +35,7 @@ func replaceFile(path string, write func(io.Writer) error) error {
 		err = f.Sync()
 	}
 	if err = errors.Join(err, f.Close()); err == nil {
-		err = os.Rename(draft, path)
+		err = rename(draft, path)
 	}
 	if err != nil {
 		_ = os.Remove(draft)
@@ -41,6 +43,16 @@ func replaceFile(path string, write func(io.Writer) error) error {
 	}
 	syncName(path)
 	return nil
+}
+
+// rename waits for readers on Windows, where a file that is open cannot be replaced.
+func rename(from, to string) error {
+	err := os.Rename(from, to)
+	for deadline := time.Now().Add(time.Minute); err != nil && runtime.GOOS == "windows" && time.Now().Before(deadline); {
+		time.Sleep(100 * time.Millisecond)
+		err = os.Rename(from, to)
+	}
+	return err
 }
 
 // syncName makes a file's name outlast a power cut, where the system can.

@@ -9,8 +9,8 @@ import (
 	"math/rand/v2"
 )
 
-// A Stream uses nothing but PCG's
-// raw output, which is fixed for good, unlike the helpers of math/rand.
+// A Stream uses nothing but PCG's raw output, which is fixed for good,
+// unlike the helpers of math/rand.
 type Stream struct{ source *rand.PCG }
 
 // New returns the stream that belongs to a label.
