@@ -109,7 +109,7 @@ func TestFaultsAreRetriedAndNeverBecomeReplies(t *testing.T) {
 				t.Errorf("after a passing fault: got %+v, %v", reply, err)
 			}
 			reply, err = faultyModel(t, fault, maxAttempts).Chat(t.Context(), question("Who?"))
-			if err == nil || reply != (Reply{}) {
+			if err == nil || !reflect.DeepEqual(reply, Reply{}) {
 				t.Errorf("after a lasting fault: got %+v, %v", reply, err)
 			}
 		})
@@ -149,7 +149,7 @@ func TestCancelledCallIsNoReply(t *testing.T) {
 	request := question("Who?")
 	request.OnToken = cancel
 	model := openFake(t, fakeollama.Start(t, func(fakeollama.Request) fakeollama.Reply { return faults["stall in mid-stream"] }))
-	if reply, err := model.Chat(ctx, request); !errors.Is(err, context.Canceled) || reply != (Reply{}) {
+	if reply, err := model.Chat(ctx, request); !errors.Is(err, context.Canceled) || !reflect.DeepEqual(reply, Reply{}) {
 		t.Errorf("got %+v, %v", reply, err)
 	}
 }
