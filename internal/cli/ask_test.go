@@ -9,7 +9,9 @@ import (
 
 func TestAsk(t *testing.T) {
 	fake := fakeollama.Start(t, func(r fakeollama.Request) fakeollama.Reply {
-		if strings.Contains(r.Last(), "born in Orra") {
+		if r.TopLogprobs > 0 {
+			return fakeollama.Reply{Text: "B"}
+		} else if strings.Contains(r.Last(), "born in Orra") {
 			return fakeollama.Reply{Text: "Answer: Orra"}
 		}
 		return fakeollama.Reply{Text: "Next: Ilse Roo"}

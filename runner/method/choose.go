@@ -32,7 +32,7 @@ func (t *trail) choose(ctx context.Context, name, goal string, passages []int) (
 	for order := range orders {
 		shift := order * n / orders
 		odds, err := t.odds(ctx, name, goal, slices.Concat(passages[shift:], passages[:shift]))
-		if err != nil {
+		if err != nil || odds == nil {
 			return 0, false, err
 		}
 		sums[n] += odds[0]
@@ -53,7 +53,8 @@ func (t *trail) choose(ctx context.Context, name, goal string, passages []int) (
 	return 0, false, nil
 }
 
-// odds returns the log-probability of "None", and then of each passage.
+// odds returns the log-probability of "None", and then of each passage. It is nil if
+// the model thought of no letter, or shared words would earn it a score that is not its own.
 func (t *trail) odds(ctx context.Context, name, goal string, passages []int) ([]float64, error) {
 	data := promptData{Step: trace.Step{SubQuestion: goal}, Options: []option{{letters[:1], "None"}}}
 	for n, i := range passages {
@@ -68,16 +69,19 @@ func (t *trail) odds(ctx context.Context, name, goal string, passages []int) ([]
 	if len(tokens) == 0 { // an old server tells only what was written
 		tokens = []trace.Logprob{{Token: reply.Text}, {Value: -sharedWord / 2}}
 	}
-	odds := make([]float64, len(data.Options))
+	odds, lettered := make([]float64, len(data.Options)), false
 	for i, o := range data.Options {
 		// A letter that is not listed is less likely than the last token that is.
 		sum := math.Exp(tokens[len(tokens)-1].Value) / 2
 		for _, token := range tokens {
 			if strings.TrimSpace(token.Token) == o.Letter {
-				sum += math.Exp(token.Value)
+				sum, lettered = sum+math.Exp(token.Value), true
 			}
 		}
 		odds[i] = math.Round(math.Log(sum)*1e6) / 1e6 // alike on every processor
+	}
+	if !lettered {
+		return nil, err
 	}
 	return odds, err
 }

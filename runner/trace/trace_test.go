@@ -44,7 +44,7 @@ func trialOf(id string) Trial {
 		Question: "Who?", Answers: []string{"A", "東京"}, Prediction: "A B", Steps: []Step{{"q", "f", "quote", 7, "rest", 2}},
 		Calls: []Call{{
 			Key: "key-" + id, Role: "answer", Messages: []Message{{"user", []Span{{0, 3}}, "text"}},
-			Options: Options{0.2, 0.8, 20, 0, 7, 100, true, 20, 768}, Reply: "a\x00\r\nb", Thinking: "hm", StopReason: "finished",
+			Options: Options{0.2, 0.8, 20, 0, 7, 100, true, 20, 768}, Reply: "a\x00\r\nb", Thinking: "hm", StopReason: "finished", Logprobs: []Logprob{{"B", -0.5}},
 			PromptTokens: 5, CachedTokens: new(0), OutputTokens: 4, Cold: true, DecodeSeconds: 0.1,
 		}},
 	}
