@@ -144,7 +144,7 @@ func TestPromptsMatchTheirVersions(t *testing.T) {
 		"direct": "1:45f0257b", "cot": "1:bb2c1e5b", "self-refine": "1:f9fbf0e7", "self-consistency": "1:c6fc38e9",
 		"react": "1:aba356e5", "plan-and-solve": "1:b0131e29", "self-ask": "1:33f85f26",
 		"infoqa": "1:4ff9082b", "infoqa-no-decomposition": "1:b3271219", "infoqa-no-pruning": "1:03f7fe4a",
-		"fsm-prompting": "1:536b9b7f", "turn-by-turn": "1:ebc7a67c", "infoqa-retrieve": "3:b37cded6", "retrieve-direct": "2:022ee83a",
+		"fsm-prompting": "1:536b9b7f", "turn-by-turn": "1:ebc7a67c", "infoqa-retrieve": "3:baf230b2", "retrieve-direct": "2:022ee83a",
 	}
 	for _, m := range All() {
 		var prompts []Prompt

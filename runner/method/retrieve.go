@@ -4,6 +4,7 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"strings"
 
 	"fano/runner/trace"
 )
@@ -30,6 +31,10 @@ func retrieveDirect(ctx context.Context, p Problem, model Model) (Result, error)
 // takes back the one before it.
 func infoQARetrieve(ctx context.Context, p Problem, model Model) (Result, error) {
 	t := &trail{Problem: p, model: model, index: newIndex(p.Context), tried: map[int]bool{}}
+	// Whatever a model found in a text that has none of the question's names would be about something else.
+	if names := t.terms(strings.Join(namesIn(p.Question), " ")); names != nil && !slices.ContainsFunc(names, func(term string) bool { return t.holders[term] != nil }) {
+		return Result{Outcome: trace.OutOfSteps}, nil
+	}
 	var deepest []trace.Step
 	for retreats := 0; len(t.links) < p.StepLimit; {
 		before := len(t.links)

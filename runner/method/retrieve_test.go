@@ -104,6 +104,7 @@ func TestRetrieval(t *testing.T) {
 		"a repeated name":              {born + " " + made, saying("Answer: Ilse Roo"), both, "Orra", both},
 		"a name made up":               {born + " " + made, saying("Answer: Paris"), both, "Orra", both},
 		"a pronoun after the fact":     {born + " This year it rained. " + made, twoHops, []string{made, born + " /", born}, "Orra", both},
+		"a name that the text lacks":   {born, twoHops, both, "", nil},
 		"a missing fact":               {made + " " + filler(30_000), twoHops, both, "", []string{made}},
 		"a fact about something else":  {made + " Ilse Roo likes Pim.", nil, both, "", []string{made}},
 		"an answer that no text gives": {made, [][2]string{{made, "Answer: Paris"}}, both, "", []string{made}},
