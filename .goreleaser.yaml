@@ -19,7 +19,6 @@ archives:
       - LICENSE
       - README.md
       - models.yaml
-      - docs/**/*
       - docs/*
       - scripts/slurm.sh
       - {src: .tools/release/completions/*, dst: completions}

@@ -21,11 +21,12 @@ func TestMain(m *testing.M) {
 	server := httptest.NewServer(&fakeollama.Server{
 		Version: "0.24.0", Models: map[string]fakeollama.Model{"qwen3:8b": {Window: 4096}},
 		Script: func(r fakeollama.Request) fakeollama.Reply {
-			if r.TopLogprobs > 0 {
+			switch {
+			case r.TopLogprobs > 0:
 				return fakeollama.Reply{Text: "B"}
-			} else if strings.Contains(r.Last(), "Ilse Roo was born in Orra.") {
+			case strings.Contains(r.Last(), "Ilse Roo was born in Orra."):
 				return fakeollama.Reply{Text: "Ilse Roo was born in Orra.\nAnswer: Orra"}
-			} else if strings.Contains(r.Last(), "built by Ilse Roo") {
+			case strings.Contains(r.Last(), "built by Ilse Roo"):
 				return fakeollama.Reply{Text: "Next: Ilse Roo"}
 			}
 			return fakeollama.Reply{Text: "None"}
