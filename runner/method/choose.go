@@ -28,7 +28,7 @@ type option struct{ Letter, Text string }
 func (t *trail) choose(ctx context.Context, name, goal string, passages []int) (int, bool, error) {
 	n, orders := len(passages), min(len(passages), mostOrders)
 	sums := make([]float64, n+1) // "None" is the last
-	var scores []float64
+	starts, scores := t.headStarts(goal, passages), make([]float64, n+1)
 	for order := range orders {
 		shift := order * n / orders
 		odds, err := t.odds(ctx, name, goal, slices.Concat(passages[shift:], passages[:shift]))
@@ -39,9 +39,8 @@ func (t *trail) choose(ctx context.Context, name, goal string, passages []int) (
 		for at, value := range odds[1:] {
 			sums[(at+shift)%n] += value
 		}
-		scores = t.sharedWords(goal, passages)
 		for i, sum := range sums {
-			scores[i] += sum / float64(order+1)
+			scores[i] = starts[i] + sum/float64(order+1)
 		}
 		if ranked := slices.Sorted(slices.Values(scores)); ranked[n]-ranked[n-1] >= closeCall {
 			break
@@ -86,8 +85,8 @@ func (t *trail) odds(ctx context.Context, name, goal string, passages []int) ([]
 	return odds, err
 }
 
-// sharedWords returns what each passage starts with, and a 0 for "None".
-func (t *trail) sharedWords(goal string, passages []int) []float64 {
+// headStarts returns what each passage gets for its shared words, and a 0 for "None".
+func (t *trail) headStarts(goal string, passages []int) []float64 {
 	scores := make([]float64, len(passages)+1)
 	for term, weight := range t.queryOf(goal) {
 		for n, i := range passages {

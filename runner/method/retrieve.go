@@ -10,9 +10,8 @@ import (
 )
 
 const (
-	// A hop reads what the model chose, then the best firstPassages, and then full windows.
 	firstPassages = 8
-	mostWindows   = 12
+	mostScans     = 10
 	mostRetreats  = 2
 	// mostShown is the tokens of a window and the sentences kept.
 	mostShown = 2000
@@ -62,11 +61,10 @@ func infoQARetrieve(ctx context.Context, p Problem, model Model) (Result, error)
 }
 
 // read shows ever more until it has added a link or come to an end. It does neither
-// if no window helps.
+// if no reading helps.
 func (t *trail) read(ctx context.Context) (*Result, error) {
-	order := t.rank(t.wanted())
-	order = slices.DeleteFunc(order, func(i int) bool { return t.tried[i] })
-	shown, err := t.narrowed(ctx, order)
+	order := slices.DeleteFunc(t.rank(t.wanted()), func(i int) bool { return t.tried[i] })
+	chosen, err := t.narrowed(ctx, order)
 	if err != nil {
 		return nil, err
 	}
@@ -74,29 +72,44 @@ func (t *trail) read(ctx context.Context) (*Result, error) {
 	if t.remaining() != t.Question {
 		data.Step.Contracted = t.remaining()
 	}
-	for n, before := 0, len(t.links); n < mostWindows && len(t.links) == before; n++ {
-		role := "read"
-		data.MayDecline = n > 0 // the choice has offered that
-		if n == 1 {
-			shown = t.window(order, firstPassages)
-		} else if n > 1 {
-			role, shown = "scan", t.window(order, len(order))
-		}
-		// With nothing left to show, the kept sentences may still hold the answer.
-		if len(shown) == 0 && (n != 1 || before == 0) {
-			continue
-		}
-		if n > 0 {
-			order = order[len(shown):]
-		}
-		reply, err := ask(ctx, t.model, Prompt{Role: role, Show: t.spans(append(t.kept(), shown...))}, "retrieve", data)
+	before := len(t.links)
+	for _, r := range t.readings(chosen, order) {
+		data.MayDecline = !r.chosen // the choice has offered that
+		reply, err := ask(ctx, t.model, Prompt{Role: r.role, Show: t.spans(append(t.kept(), r.passages...))}, "retrieve", data)
 		if err != nil {
 			return nil, err
-		} else if end := t.judge(reply, shown, n == 0); end != nil {
+		} else if end := t.judge(reply, r); end != nil || len(t.links) > before {
 			return end, nil
 		}
 	}
 	return nil, nil
+}
+
+// A reading is what one call shows after the kept sentences.
+type reading struct {
+	role     string
+	passages []int
+	// chosen means that the model has picked the first passage for this question.
+	chosen bool
+}
+
+// readings lists what the model chose, then the best few passages, and then full windows.
+func (t *trail) readings(chosen, order []int) (all []reading) {
+	if len(chosen) > 0 {
+		all = append(all, reading{role: "read", passages: chosen, chosen: true})
+	}
+	shown := t.window(order, firstPassages)
+	// With nothing left to show, the kept sentences may still hold the answer.
+	if len(shown) > 0 || len(t.links) > 0 {
+		all = append(all, reading{role: "read", passages: shown})
+	}
+	for range mostScans {
+		order = order[len(shown):]
+		if shown = t.window(order, len(order)); len(shown) > 0 {
+			all = append(all, reading{role: "scan", passages: shown})
+		}
+	}
+	return all
 }
 
 var (
@@ -136,24 +149,27 @@ func (t *trail) newLink(finding string, shown []int) (link, bool) {
 }
 
 // judge adds the link that a reply makes, and returns the end that it comes to, if any.
-// chosen means that the model has picked the first shown passage for this question.
-func (t *trail) judge(reply Reply, shown []int, chosen bool) *Result {
+func (t *trail) judge(reply Reply, r reading) *Result {
 	found, interim := t.finding(reply)
 	if saysNone.MatchString(reply.Text) {
 		return nil
 	}
-	next, isNew := t.newLink(found.Answer, shown)
+	next, isNew := t.newLink(found.Answer, r.passages)
+	var chosenNames []string
+	if r.chosen {
+		chosenNames = t.newNames(r.passages[0])
+	}
 	echo := mentions(t.remaining(), found.Answer)
 	decides := verdict.MatchString(found.Answer+", ") || echo && offers.MatchString(t.Question)
 	switch {
 	case isNew:
-	case chosen && !decides && found.Outcome == trace.Answered && len(t.newNames(shown[0])) == 1:
+	case len(chosenNames) == 1 && !decides && found.Outcome == trace.Answered:
 		// A small model repeats a name or makes one up, in place of the one that it chose.
-		next = link{passage: shown[0], finding: t.newNames(shown[0])[0]}
+		next = link{passage: r.passages[0], finding: chosenNames[0]}
 	case interim:
 		return nil
-	case decides && len(shown) > 0:
-		next = link{passage: shown[0], finding: found.Answer}
+	case decides && len(r.passages) > 0:
+		next = link{passage: r.passages[0], finding: found.Answer}
 	case found.Outcome != trace.Answered, len(t.links) > 0 && (decides || t.known(found.Answer) && !mentions(t.Question, found.Answer)):
 		return &found
 	default: // a name of the question, or one from the model's memory: more text would not help

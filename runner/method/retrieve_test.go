@@ -120,7 +120,7 @@ func TestRetrieval(t *testing.T) {
 		if err != nil || result.Answer != c.answer || (result.Outcome == trace.Answered) != (c.answer != "") || !slices.Equal(quotes, c.quotes) || heard < len(quotes) {
 			t.Errorf("%s: got %+v, %v", name, result, err)
 		}
-		if model.most > windowBytes+500 || model.calls > 3*mostWindows {
+		if model.most > windowBytes+500 || model.calls > 3*(2+mostScans) {
 			t.Errorf("%s: %d calls, of up to %d bytes", name, model.calls, model.most)
 		}
 	}
