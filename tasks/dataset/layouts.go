@@ -87,14 +87,14 @@ func (p published) fromLongBench(s *tasks.Sample) error {
 
 func (p published) fromMuSiQue(s *tasks.Sample) error {
 	type paragraph struct {
-		Index int    `json:"idx"`
+		Index place  `json:"idx"`
 		Title string `json:"title"`
 		Text  string `json:"paragraph_text"`
 	}
 	var paragraphs []paragraph
 	var steps []struct {
 		Answer  scalar `json:"answer"`
-		Support *int   `json:"paragraph_support_idx"`
+		Support *place `json:"paragraph_support_idx"`
 	}
 	if json.Unmarshal(p.Paragraphs, &paragraphs) != nil || !absent(p.Decomposition) && json.Unmarshal(p.Decomposition, &steps) != nil {
 		return errors.New(`"paragraphs" or "question_decomposition" is not as MuSiQue has it; docs/data.md gives the layouts`)
@@ -108,7 +108,7 @@ func (p published) fromMuSiQue(s *tasks.Sample) error {
 	s.Context, s.Hops, s.Rule = strings.Join(blocks, paragraphBreak), len(steps), cmp.Or(s.Rule, tasks.RuleSquad)
 	for _, step := range steps {
 		at := slices.IndexFunc(paragraphs, func(p paragraph) bool { return step.Support != nil && p.Index == *step.Support })
-		if at < 0 {
+		if at < 0 || oneLine(paragraphs[at].Text) == "" {
 			return noGold
 		}
 		s.Evidence, s.Chain = append(s.Evidence, oneLine(paragraphs[at].Text)), append(s.Chain, string(step.Answer))
@@ -127,7 +127,7 @@ func fromHotpot(s *tasks.Sample, context, supporting json.RawMessage) error {
 	if !ok {
 		return errors.New(`"context" is neither text nor titles with their sentences; docs/data.md gives the layouts`)
 	}
-	goldTitles, goldSentences, ok := titledValues[int](supporting, "sent_id")
+	goldTitles, goldSentences, ok := titledValues[place](supporting, "sent_id")
 	if !ok && !absent(supporting) {
 		return errors.New(`"supporting_facts" is not titles with sentence numbers; docs/data.md gives the layouts`)
 	}
@@ -136,13 +136,14 @@ func fromHotpot(s *tasks.Sample, context, supporting json.RawMessage) error {
 		blocks = append(blocks, titled(title, strings.Join(paragraphs[i], " ")))
 	}
 	s.Context = strings.Join(blocks, paragraphBreak)
-	for i, title := range goldTitles {
-		at := slices.Index(titles, title)
+	for i := range goldTitles {
+		goldTitles[i] = oneLine(goldTitles[i])
+		at := slices.IndexFunc(titles, func(title string) bool { return oneLine(title) == goldTitles[i] })
 		if at < 0 || oneLine(strings.Join(paragraphs[at], "")) == "" {
 			return noGold
 		}
 		evidence := strings.Join(paragraphs[at], " ") // a few published numbers lie past the paragraph's end
-		if n := goldSentences[i]; n >= 0 && n < len(paragraphs[at]) && oneLine(paragraphs[at][n]) != "" {
+		if n := int(goldSentences[i]); n >= 0 && n < len(paragraphs[at]) && oneLine(paragraphs[at][n]) != "" {
 			evidence = paragraphs[at][n]
 		}
 		s.Evidence = append(s.Evidence, oneLine(evidence))
@@ -170,6 +171,19 @@ func titledValues[T any](data json.RawMessage, names ...string) (titles []string
 	ok = len(lists) == 0 || json.Unmarshal(lists["title"], &titles) == nil &&
 		slices.ContainsFunc(names, func(name string) bool { return json.Unmarshal(lists[name], &values) == nil })
 	return titles, values, ok && len(titles) == len(values)
+}
+
+// A place is the number of a paragraph or a sentence, which may be written 1, 1.0 or "1".
+type place int
+
+func (p *place) UnmarshalJSON(data []byte) error {
+	var text scalar
+	if err := text.UnmarshalJSON(data); err != nil {
+		return err
+	}
+	number, err := wholeNumber("place", text)
+	*p = place(number)
+	return err
 }
 
 const paragraphBreak = "\n\n"

@@ -42,6 +42,8 @@ func TestPublishedLayouts(t *testing.T) {
 	for text, want := range map[string]tasks.Sample{
 		hotpot: base, " [\n" + hotpot + "\n]\n": base, hubColumns: base, flashRAG: base, strings.Replace(flashRAG, "sentences", "content", 1): base,
 		muSiQue: steps, "[" + muSiQue + "]": steps, longBench: passage,
+		strings.Replace(hubColumns, factLists, `{"title": [" Tern ", "Ilse\u00a0Roo"], "sent_id": [1.0, "0"]}`, 1): base,
+		strings.Replace(muSiQue, `_idx": 2`, `_idx": 2.0`, 1):                                                      steps,
 	} {
 		got := samplesIn(t, text)[0]
 		if got.ContextTokens = 0; !reflect.DeepEqual(got, want) {
@@ -54,6 +56,7 @@ func TestUnscorableRecordsAreReported(t *testing.T) {
 	for _, c := range [][2]string{
 		{strings.Replace(muSiQue, "true", "false", 1), `"answerable": false`},
 		{strings.Replace(muSiQue, `_idx": 2`, `_idx": null`, 1), "gold paragraph missing"},
+		{strings.Replace(muSiQue, `"She was born in Orra."`, "null", 1), "gold paragraph missing"},
 		{strings.Replace(flashRAG, `"Tern", "Ilse Roo"], "sentences`, `"Tern", "Else"], "sentences`, 1), "gold paragraph missing"},
 		{strings.Replace(flashRAG, titleLists, `{"title": [], "sentences": []}`, 1), "gold paragraph missing"},
 		{strings.Replace(hotpot, titlePairs, "[]", 1), "gold paragraph missing"},
