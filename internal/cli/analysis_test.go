@@ -40,6 +40,19 @@ func TestFitTables(t *testing.T) {
 	fano(t, "fit", path+"x").wantRefusal("name a score table")
 }
 
+func TestAScoreTableGivesItsRunsFiguresAgain(t *testing.T) {
+	s := newStudy(t, knowing(generated(t, "--hops 1,2 --lengths 100 --samples 3")))
+	s.run("--hops 1,2 --lengths 100,200 --samples 4 --methods direct").wantStatus(0)
+	out := t.TempDir()
+	fano(t, "fit", filepath.Join(s.dir, "tables", "scores.csv"), "--out", out).wantStatus(0, "The figures are in")
+	for _, kind := range []string{"length", "heat"} {
+		drawn, _ := filepath.Glob(filepath.Join(out, "figures", kind+"-*.png"))
+		if len(drawn) != 1 || contentOf(t, drawn[0]) != contentOf(t, filepath.Join(s.dir, "figures", filepath.Base(drawn[0]))) {
+			t.Errorf("%s: %v is not the run's own figure", kind, drawn)
+		}
+	}
+}
+
 func TestReportAndRescoreNeedNoModel(t *testing.T) {
 	const grid = "--hops 1,2 --lengths 100,200 --samples 4"
 	s := newStudy(t, knowing(generated(t, "--hops 1,2 --lengths 100 --samples 4")))

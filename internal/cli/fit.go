@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/urfave/cli/v3"
@@ -19,9 +20,11 @@ func fitCommand(env Env) *cli.Command {
 
 Examples:
    fano fit runs/qwen3-8b/tables/scores.csv
-   fano fit scores.csv --table reach --threshold 0.9 --format json`,
+   fano fit scores.csv --table reach --threshold 0.9 --format json
+   fano fit scores.csv --out drawn`,
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "table", Value: "grid", Usage: "print `TABLE`: grid (the paper's search), free, reach or rivals"},
+			&cli.StringFlag{Name: "out", Usage: "also draw the scores and their fit, into `DIR`"},
 			thresholdFlag(), formatFlag(),
 		},
 		Action: env.fit,
@@ -44,6 +47,14 @@ func (env Env) fit(_ context.Context, c *cli.Command) error {
 	grids, err := scoresIn(args[0])
 	if err != nil {
 		return err
+	}
+	if dir := c.String("out"); dir != "" {
+		if err := makeOut(dir); err != nil {
+			return err
+		} else if err := report.DrawScores(dir, grids, view.threshold); err != nil {
+			return err
+		}
+		env.say("The figures are in " + filepath.Join(dir, "figures"))
 	}
 	return chosen.Print(env.Stdout, view.format, grids, view.threshold)
 }

@@ -47,6 +47,19 @@ func (f FitTable) Print(w io.Writer, format table.Format, grids []analysis.Grid,
 	return writeTables(w, format, views...)
 }
 
+// DrawScores stores the figures that need no more than the scores, under dir/figures.
+func DrawScores(dir string, grids []analysis.Grid, threshold float64) error {
+	var figures []figure
+	for _, s := range studiesOf(grids, threshold) {
+		figures = append(figures, s.scoreFigures()...)
+	}
+	out := files{}
+	if err := out.addFigures(figures); err != nil {
+		return err
+	}
+	return out.store(dir)
+}
+
 // significant shows three digits, as the paper does.
 func significant(value float64) table.Number {
 	if !(value > 0) {

@@ -116,34 +116,39 @@ func (r *Report) figures() []figure {
 	return append(all, figure{Figure: plots.AccuracyCliff(), name: "accuracy-cliff"}, figure{Figure: plots.ErrorAccumulation(), name: "error-accumulation"})
 }
 
+func (s *study) figure(name string, f *plots.Figure) figure {
+	return figure{Figure: f, name: name + "-" + s.slug, study: s}
+}
+
 func (s *study) figures() (all []figure) {
-	add := func(name string, f *plots.Figure) {
-		all = append(all, figure{Figure: f, name: name + "-" + s.slug, study: s})
-	}
 	if s.sequential {
-		add("steps", plots.BySteps(s.Grid))
+		all = append(all, s.figure("steps", plots.BySteps(s.Grid)))
 	}
 	if cells, executions := s.longestWalks(); cells != nil {
-		add("turns", plots.Turns(s.Grid, cells, executions))
+		all = append(all, s.figure("turns", plots.Turns(s.Grid, cells, executions)))
 	}
-	add("length", plots.ByLength(s.Grid))
-	add("heat", plots.HeatMaps(s.Grid))
+	all = append(append(all, s.scoreFigures()...), s.figure("cost", plots.ByCost(s.Grid, s.block, s.speeds)))
+	if methods, breaks := s.breaks(); methods != nil {
+		all = append(all, s.figure("chains", plots.Chains(s.Grid, methods, breaks)))
+	}
+	if len(publishedRows(s).Rows) > 0 {
+		all = append(all, s.figure("published", plots.BesidePublished(s.Grid, *s.published)))
+	}
+	return all
+}
+
+// scoreFigures are those that need no more than a score table.
+func (s *study) scoreFigures() []figure {
+	all := []figure{s.figure("length", plots.ByLength(s.Grid)), s.figure("heat", plots.HeatMaps(s.Grid))}
 	if s.hasReach() {
-		add("reach", plots.Reach(s.Grid, s.threshold))
+		all = append(all, s.figure("reach", plots.Reach(s.Grid, s.threshold)))
 	}
 	fits := s.freeFits()
 	if analysis.GridSuits(s.Lengths...) {
 		fits = s.gridFits()
 	}
 	if slices.ContainsFunc(fits, analysis.Fit.Known) {
-		add("demand", plots.ByDemand(s.Grid, s.Methods, fits))
-	}
-	add("cost", plots.ByCost(s.Grid, s.block, s.speeds))
-	if methods, breaks := s.breaks(); methods != nil {
-		add("chains", plots.Chains(s.Grid, methods, breaks))
-	}
-	if len(publishedRows(s).Rows) > 0 {
-		add("published", plots.BesidePublished(s.Grid, *s.published))
+		all = append(all, s.figure("demand", plots.ByDemand(s.Grid, s.Methods, fits)))
 	}
 	return all
 }
