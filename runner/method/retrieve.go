@@ -2,7 +2,6 @@ package method
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -110,74 +109,4 @@ func (t *trail) readings(chosen, order []int) (all []reading) {
 		}
 	}
 	return all
-}
-
-var (
-	nextLabel = regexp.MustCompile(`(?im)^\W*next[*_ ]*:`)
-	saysNone  = regexp.MustCompile(`(?im)^\W*(?:answer\W*)?(?:none|unknown|not (?:enough|found|stated|mentioned|given)\b.*)\W*$`)
-	offers    = regexp.MustCompile(`(?i)\bor\b`)
-)
-
-// finding reads a reply. It is interim if the model says that more must be looked up.
-func (t *trail) finding(reply Reply) (found Result, interim bool) {
-	interim = nextLabel.MatchString(reply.Text) && !answerMarker.MatchString(reply.Text)
-	reply.Text = nextLabel.ReplaceAllString(reply.Text, "Answer:")
-	return reply.Result(t.Question), interim
-}
-
-// newLink finds the shown passage that holds a finding, if that is new.
-func (t *trail) newLink(finding string, shown []int) (link, bool) {
-	if t.known(finding) || verdict.MatchString(finding+", ") {
-		return link{}, false
-	}
-	for _, i := range shown {
-		if mentions(finding, t.sentence(i)) { // the model has copied the sentence
-			return link{passage: i, finding: append(t.newNames(i), finding)[0]}, true
-		}
-	}
-	for _, text := range []func(int) string{t.sentence, t.text} {
-		if at := slices.IndexFunc(shown, func(i int) bool { return mentions(text(i), finding) }); at >= 0 {
-			return link{passage: shown[at], finding: finding}, true
-		}
-	}
-	for _, i := range shown { // the model has said it in a sentence of its own
-		if names := t.newNames(i); len(names) == 1 && mentions(finding, names[0]) {
-			return link{passage: i, finding: names[0]}, true
-		}
-	}
-	return link{}, false
-}
-
-// judge adds the link that a reply makes, and returns the end that it comes to, if any.
-func (t *trail) judge(reply Reply, r reading) *Result {
-	found, interim := t.finding(reply)
-	if saysNone.MatchString(reply.Text) {
-		return nil
-	}
-	next, isNew := t.newLink(found.Answer, r.passages)
-	var chosenNames []string
-	if r.chosen {
-		chosenNames = t.newNames(r.passages[0])
-	}
-	echo := mentions(t.remaining(), found.Answer)
-	decides := verdict.MatchString(found.Answer+", ") || echo && offers.MatchString(t.Question)
-	switch {
-	case isNew:
-	case len(chosenNames) == 1 && !decides && found.Outcome == trace.Answered:
-		// A small model repeats a name or makes one up, in place of the one that it chose.
-		next = link{passage: r.passages[0], finding: chosenNames[0]}
-	case interim:
-		return nil
-	case decides && len(r.passages) > 0:
-		next = link{passage: r.passages[0], finding: found.Answer}
-	case found.Outcome != trace.Answered, len(t.links) > 0 && (decides || t.known(found.Answer) && !mentions(t.Question, found.Answer)):
-		return &found
-	default: // a name of the question, or one from the model's memory: more text would not help
-		return &Result{Outcome: trace.OutOfSteps}
-	}
-	next.remaining = t.remaining()
-	if t.add(next); interim {
-		return nil
-	}
-	return &Result{Answer: next.finding, Outcome: trace.Answered}
 }

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"fano/runner/trace"
+	"fano/tasks"
 )
 
 func TestPassages(t *testing.T) {
@@ -173,6 +174,23 @@ func TestAChoiceIsNotSwayedByLetters(t *testing.T) {
 			if got, ok, err := trail.choose(t.Context(), "Tern", "the maker of Tern", order); got != 2 || !ok || err != nil {
 				t.Errorf("%s, in the order %v: chose %d, %v, %v", name, order, got, ok, err)
 			}
+		}
+	}
+}
+
+func TestAnAnswerInAFullSentenceNeedsItsNewWordsInTheText(t *testing.T) {
+	const text = "Tern was launched in 1931. Pim called Tern a leaky old tub. Gannet was launched in 1950."
+	for _, c := range []struct{ question, answer, quote string }{
+		{"What did Pim describe Tern as?", "Pim described Tern as a leaky tub", "Pim called Tern a leaky old tub."},
+		{"What did Pim describe Tern as?", "Pim described Tern as a fine ship", ""},
+		{"What did Pim describe Tern as?", "Pim did describe Tern", ""},
+		{"Was Tern or Gannet launched first?", "Tern was launched first", "Tern was launched in 1931."},
+		{"Was Tern or Gannet launched first?", "Nothing says whether Tern was launched first", ""},
+	} {
+		model := &reader{context: text, rules: [][2]string{{"Tern", "Answer: " + c.answer}}}
+		got, err := infoQARetrieve(t.Context(), Problem{Context: text, Question: c.question, Wording: tasks.PlainWording()}, model)
+		if answered := got.Outcome == trace.Answered; err != nil || answered != (c.quote != "") || answered && (got.Answer != c.answer || got.Steps[0].Quote != c.quote) {
+			t.Errorf("%s: got %+v, %v", c.answer, got, err)
 		}
 	}
 }
