@@ -38,7 +38,7 @@ var (
 	paragraph   = regexp.MustCompile(`(?:[^\S\n]*\S[^\n]*(?:\n|$))+`)
 	ownLine     = regexp.MustCompile(`^\s*(?:#{1,6} |[-*•>] |\d+[.)] |\|)`)
 	pronoun     = regexp.MustCompile(`^(?:It|Its|He|His|She|Her|They|Their|This|These)\b`)
-	sentenceCut = regexp.MustCompile(`[.!?]["”*)]*\s+|[。！？]`)
+	sentenceCut = regexp.MustCompile(`[.!?]["”*)]*[\s\p{Zs}]+|[。！？]`)
 )
 
 // passagesOf cuts a context into sentences. A Markdown heading holds until the next

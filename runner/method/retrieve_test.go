@@ -19,6 +19,7 @@ func TestPassages(t *testing.T) {
 		wrapped + " It leaks.":                            {wrapped, wrapped + "\nIt leaks."},
 		"# Pump\n\n- red\n- old\n\n## Fan\nBlue.":         {"# Pump\n- red", "# Pump\n- old", "## Fan\nBlue."},
 		"Tern (boat)\nShe sank. Roo swam.\n\nNobody saw.": {"Tern (boat)", "Tern (boat)\nShe sank.", "Tern (boat)\nRoo swam.", "Nobody saw."},
+		"Dr.\u00a0Roo came.\u00a0 Why?":                   {"Dr.\u00a0Roo came.", "Why?"},
 		"東京は首都です。大阪は違う。":                                  {"東京は首都です。", "大阪は違う。"},
 	} {
 		x := newIndex(text)
