@@ -79,6 +79,20 @@ func TestKeepsWhatBelongsToAnAnswer(t *testing.T) {
 	}
 }
 
+func TestAChoiceIsNotReplacedByItsReason(t *testing.T) {
+	for _, c := range []struct{ question, reply, want string }{
+		{"Who is older, Oda Venn or Ilse Marr?", "Answer: Ilse Marr is older than Oda Venn by 9 years.", "Ilse Marr is older than Oda Venn by 9 years"},
+		{"Was Oda Venn or Ilse Marr born first?", "Ilse Marr was born first, in 1908.", "Ilse Marr was born first, in 1908"},
+		{"Who is older, Oda Venn or Ilse Marr?", "Answer: Ilse Marr, who was born in 1908.", "Ilse Marr"},
+		{"Who wrote Sink or Swim?", "Answer: Ilse Marr wrote Sink or Swim.", "Ilse Marr"},
+		{"Which firm or bank bought Brimlow Mills?", "Answer: Tessaly Works bought Brimlow Mills.", "Tessaly Works"},
+	} {
+		if got := extract(c.reply, c.question, true); got != c.want {
+			t.Errorf("%q gave %q, want %q", c.reply, got, c.want)
+		}
+	}
+}
+
 func TestCutReplyCountsOnlyAFinishedAnswerLine(t *testing.T) {
 	for reply, want := range map[string]Result{
 		"Answer: Tessaly Works\nand then and then": {Answer: "Tessaly Works", Outcome: trace.Answered},

@@ -45,7 +45,7 @@ func tidy(value, question string) string {
 	if match := verdict.FindStringSubmatch(value); match != nil {
 		return match[1]
 	}
-	if names := newNames(value, question); len(names) == 1 && restates(value, question) {
+	if names := newNames(value, question); len(names) == 1 && restates(value, question) && !choosesFrom(value, question) {
 		return names[0]
 	}
 	if short := trimDecoration(explanation.ReplaceAllString(value, "")); isName(short) {
@@ -145,6 +145,14 @@ var copula = regexp.MustCompile(` (?:is|was|are|were) `)
 func restates(text, question string) bool {
 	shared := sharedWords(text, question)
 	return !isName(trimDecoration(text)) && (shared >= 2 || shared == 1 && (copula.MatchString(text) || linksTwoNames(text)))
+}
+
+var secondOption = regexp.MustCompile(` or (?:the )?["“]?[\p{Lu}\d]`)
+
+// choosesFrom reports whether text answers "A or B?", so that a new name in it, such as
+// a year, is only a reason. A text that repeats the "or" has it from a title.
+func choosesFrom(text, question string) bool {
+	return secondOption.MatchString(question) && !secondOption.MatchString(text)
 }
 
 // linksTwoNames reports whether text has the shape of "Oda Venn joined Brimlow Mills".
