@@ -39,6 +39,8 @@ const (
 	legendSample = 26
 	leastWidth   = 340
 	pngDPI       = 200
+	// widerFont leaves room for DejaVu Sans, in which a bare Linux system shows an SVG's text.
+	widerFont = 1.16
 )
 
 func newFigure(title string) *Figure {
@@ -89,7 +91,7 @@ func (f *Figure) shape() (rows, columns int) {
 
 func (f *Figure) size() (width, height vg.Length) {
 	rows, columns := f.shape()
-	width = max(vg.Length(columns)*f.panelWidth, leastWidth, titleStyle().Width(drawable(f.title))) + 2*margin
+	width = max(vg.Length(columns)*f.panelWidth, leastWidth, widerFont*titleStyle().Width(drawable(f.title))) + 2*margin
 	return width, vg.Length(rows)*f.panelHeight + titleHeight + vg.Length(len(f.legendRows(width)))*legendRow + 3*margin
 }
 

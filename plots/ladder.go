@@ -39,7 +39,7 @@ func Ladder(title string, rungs []Rung, margin float64) *Figure {
 		least, most := math.Inf(1), 0.0
 		for i, rung := range rungs {
 			if at := measure.of(rung); at > 0 {
-				mark := curve{look: looks[i%len(looks)].alone(), points: []point{estimated(at, rung.Difference)}, shift: dodge(i, len(rungs)) / 2}
+				mark := curve{look: looks[i%len(looks)].alone(), points: []point{estimated(at, rung.Difference)}, shift: dodge(i, len(rungs), len(rungs)) / 2}
 				marks, least, most = append(marks, mark), min(least, at), max(most, at)
 				f.explain(rung.Label, mark.look)
 			}

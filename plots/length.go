@@ -30,7 +30,7 @@ func ByLength(g analysis.Grid) *Figure {
 		}
 		layers := []plot.Plotter{floor}
 		for i, method := range g.Methods {
-			line := curve{look: methodLook(method), shift: dodge(i, len(g.Methods))}
+			line := curve{look: methodLook(method), shift: dodge(i, len(g.Methods), len(positions))}
 			for _, length := range g.Lengths {
 				if s := g.At(method, hops, length); s != nil {
 					line.points = append(line.points, estimated(float64(position(length)), s.F1))

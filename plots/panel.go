@@ -35,9 +35,13 @@ type curve struct {
 	shift  vg.Length
 }
 
-// dodge is the shift of the i-th of n curves.
-func dodge(i, n int) vg.Length {
-	return (vg.Length(i) - vg.Length(n-1)/2) * min(3, 9/vg.Length(n))
+// dodge is the shift of the i-th of n curves. On an axis with a single place they spread out.
+func dodge(i, n, places int) vg.Length {
+	gap := min(3, 9/vg.Length(n))
+	if places == 1 {
+		gap = min(20, 130/vg.Length(n))
+	}
+	return (vg.Length(i) - vg.Length(n-1)/2) * gap
 }
 
 func (s curve) Plot(c draw.Canvas, p *plot.Plot) {

@@ -24,7 +24,7 @@ func BySteps(g analysis.Grid) *Figure {
 		}
 		layers := []plot.Plotter{floor}
 		for i, method := range g.Methods {
-			line := curve{look: methodLook(method), shift: dodge(i, len(g.Methods))}
+			line := curve{look: methodLook(method), shift: dodge(i, len(g.Methods), len(positions))}
 			for j, steps := range g.Hops {
 				if s := g.At(method, steps, length); s != nil {
 					line.points = append(line.points, estimated(float64(positions[j]), s.F1))
