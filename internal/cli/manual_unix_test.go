@@ -93,7 +93,7 @@ func manualFolder(t *testing.T) {
 		id := strconv.Itoa(n)
 		records += `{"id": "` + id + `", "context": ["` + strings.Repeat("Tern "+id+" is in Orra. ", 120) + `"], "question": "Where is Tern?", "answers": ["Orra"]}` + "\n"
 	}
-	for _, name := range []string{"questions.jsonl", "musique_ans_v1.0_dev.jsonl", "paired.jsonl", "notes.md"} {
+	for _, name := range []string{"questions.jsonl", "musique_ans_v1.0_dev.jsonl", "paired.jsonl", "hotpotqa_hf.jsonl", "notes.md"} {
 		saved(t, ".", name, records)
 	}
 	saved(t, ".", "scores.csv", contentOf(t, filepath.Join(moduleRoot, "analysis", "paper", "published_scores.csv")))
