@@ -71,8 +71,8 @@ func test() error {
 			return err
 		}
 	}
-	// One package at a time: a model's threads spin while they wait for a core.
-	return run("go", "test", "-p", "1", "./...")
+	// One package at a time: a model's threads spin while they wait for a core. lint runs vet.
+	return run("go", "test", "-p", "1", "-vet=off", "./...")
 }
 
 func lint() error {
