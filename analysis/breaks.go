@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"fano/internal/shortform"
 	"fano/runner/trace"
 	"fano/tasks"
 )
@@ -45,6 +46,8 @@ type Diagnosis struct {
 	FirstWrong int
 	// Contractions counts the contracted questions, and Drifted those that lost something.
 	Contractions, Drifted int
+	// Steps counts the hops that a multi-call method took.
+	Steps int
 
 	turns []turn
 }
@@ -78,9 +81,20 @@ func Examine(sample trace.Sample) Examiner {
 	return e
 }
 
+// inFull normalises an answer, and writes it out if it is the short form of an entity.
+func (e Examiner) inFull(answer string) string {
+	answer = tasks.Normalize(answer)
+	for _, entity := range slices.Concat(e.chain, e.decoys) {
+		if answer != entity && hasWords(entity, answer) && slices.Contains(shortform.Of(entity, e.lowerContext), answer) {
+			return entity
+		}
+	}
+	return answer
+}
+
 // Diagnose needs the trial's result, prediction and steps, and not its calls.
 func (e Examiner) Diagnose(trial trace.Trial) Diagnosis {
-	d := Diagnosis{Mistake: e.mistake(trial), Followed: len(trial.Steps) > 0 && len(e.chain) > 0}
+	d := Diagnosis{Mistake: e.mistake(trial), Followed: len(trial.Steps) > 0 && len(e.chain) > 0, Steps: len(trial.Steps)}
 	if d.Followed {
 		d.FirstWrong = e.firstWrongHop(trial.Steps)
 	} else if len(e.table) > 0 {
@@ -107,7 +121,7 @@ func (e Examiner) mistake(trial trace.Trial) Mistake {
 	if trial.ExactMatch {
 		return ""
 	}
-	answer := tasks.Normalize(trial.Prediction)
+	answer := e.inFull(trial.Prediction)
 	named := func(entity string) bool { return hasWords(answer, entity) }
 	switch {
 	case trial.Outcome != trace.Answered:
@@ -146,7 +160,7 @@ func holdsWord(text, word string) bool {
 func (e Examiner) firstWrongHop(steps []trace.Step) int {
 	done := 0
 	for _, step := range steps {
-		finding, from := tasks.Normalize(step.Finding), max(done-1, 0)
+		finding, from := e.inFull(step.Finding), max(done-1, 0)
 		found := false
 		for hop := len(e.chain) - 1; hop >= from && !found; hop-- {
 			if found = hasWords(finding, e.chain[hop]); found {

@@ -18,7 +18,7 @@ var dataFiles embed.FS
 // a space, and ".\n\n" is one token, as "." is.
 type library struct {
 	templates []template
-	names     []string
+	names     namePool
 	frames    []frame
 }
 
@@ -28,14 +28,18 @@ type span struct {
 	tokens int
 }
 
-var sharedLibrary = sync.OnceValues(loadLibrary)
+// libraries loads the library of each way of naming when it is first used.
+var libraries = map[string]func() (*library, error){
+	PlainNames: sync.OnceValues(func() (*library, error) { return loadLibrary(loadPlainPool) }),
+	TypedNames: sync.OnceValues(func() (*library, error) { return loadLibrary(loadTypedPool) }),
+}
 
-func loadLibrary() (*library, error) {
-	templates, err := loadTemplates()
+func loadLibrary(loadPool func() (namePool, error)) (*library, error) {
+	names, err := loadPool()
 	if err != nil {
 		return nil, err
 	}
-	names, err := loadNames()
+	templates, err := loadTemplates(names)
 	if err != nil {
 		return nil, err
 	}

@@ -14,7 +14,7 @@ func relations(l link) []relation {
 }
 
 func TestTemplatesAreWellFormed(t *testing.T) {
-	lib := must(t, sharedLibrary)
+	lib := libraryOf(t, PlainNames)
 	if len(lib.templates) < 12 {
 		t.Errorf("there are only %d templates", len(lib.templates))
 	}
@@ -45,14 +45,19 @@ func TestTemplatesAreWellFormed(t *testing.T) {
 
 // A context's reported length is a sum, which rests on this.
 func TestSentencesHaveOneLengthWhereverTheyStand(t *testing.T) {
-	lib, s := must(t, sharedLibrary), seeded.New("test")
+	s := seeded.New("test")
 	var sentences []span
-	for _, l := range slices.Concat(lib.templates...) {
-		for _, wording := range slices.Concat(relations(l)...) {
-			sentences = append(sentences, state(wording, seeded.Pick(s, lib.names), seeded.Pick(s, lib.names)))
+	for _, names := range bothNames {
+		lib := libraryOf(t, names)
+		namer := lib.names.newNamer()
+		for _, l := range slices.Concat(lib.templates...) {
+			for _, wording := range slices.Concat(relations(l)...) {
+				pair := namer.draw(s, []string{l.from, l.to})
+				sentences = append(sentences, state(wording, pair[0], pair[1]))
+			}
 		}
 	}
-	for _, f := range lib.frames {
+	for _, f := range libraryOf(t, PlainNames).frames {
 		for range 30 {
 			sentences = append(sentences, f.draw(s))
 		}
@@ -67,7 +72,7 @@ func TestSentencesHaveOneLengthWhereverTheyStand(t *testing.T) {
 }
 
 func TestSomeNoiseFitsAnyGapBeyondTheSlack(t *testing.T) {
-	lib, s := must(t, sharedLibrary), seeded.New("test")
+	lib, s := libraryOf(t, PlainNames), seeded.New("test")
 	for range 10_000 {
 		if seeded.Pick(s, lib.frames).draw(s).tokens <= lengthSlack+1 {
 			return
@@ -77,30 +82,32 @@ func TestSomeNoiseFitsAnyGapBeyondTheSlack(t *testing.T) {
 }
 
 func TestNamesAreDistinctFromEachOtherAndFromAllOtherWords(t *testing.T) {
-	names := slices.Sorted(slices.Values(must(t, sharedLibrary).names))
-	for i := 1; i < len(names); i++ {
-		if strings.HasPrefix(names[i], names[i-1]) {
-			t.Errorf("%s starts with %s", names[i], names[i-1])
+	for _, names := range bothNames {
+		words := slices.Sorted(slices.Values(inventedWords(libraryOf(t, names).names)))
+		for i := 1; i < len(words); i++ {
+			if strings.HasPrefix(words[i], words[i-1]) {
+				t.Errorf("%s starts with %s", words[i], words[i-1])
+			}
 		}
 	}
 	r := must(t, sharedReader)
 	for _, file := range []string{"data/links.yaml", "data/noise.yaml"} {
 		text := must(t, func() ([]byte, error) { return dataFiles.ReadFile(file) })
 		for _, word := range regexp.MustCompile(`[a-z]+`).FindAllString(strings.ToLower(string(text)), -1) {
-			if r.isName[strings.ToUpper(word[:1])+word[1:]] {
+			if r.isInvented[strings.ToUpper(word[:1])+word[1:]] {
 				t.Errorf("%q of %s is also a name", word, file)
 			}
 		}
 	}
 }
 
-func TestNamesCannotRunOut(t *testing.T) {
-	lib := must(t, sharedLibrary)
+func TestPlainNamesCannotRunOut(t *testing.T) {
+	lib := libraryOf(t, PlainNames)
 	for _, template := range lib.templates {
 		for hops := 1; hops <= maxHops; hops++ {
 			need := plannedWidth(template[:hops], maxLength*8/10)*(hops+1) + maxHops
-			if need > len(lib.names)*3/4 {
-				t.Errorf("%d hops take %d of the %d names", hops, need, len(lib.names))
+			if need > len(inventedWords(lib.names))*3/4 {
+				t.Errorf("%d hops take %d of the %d names", hops, need, len(inventedWords(lib.names)))
 			}
 		}
 	}

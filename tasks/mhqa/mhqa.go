@@ -10,6 +10,7 @@
 package mhqa
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -40,12 +41,19 @@ type Config struct {
 	// Distractors is the share of the context that look-alike chains fill at 1 hop.
 	Distractors float64
 	Count       int
+	// Names is TypedNames or PlainNames. Empty means PlainNames.
+	Names string
 }
 
 // New returns the series that a Config describes, or an error that names the
 // flag to change.
 func New(c Config) (tasks.Series, error) {
-	lib, err := sharedLibrary()
+	c.Names = cmp.Or(c.Names, PlainNames)
+	load, ok := libraries[c.Names]
+	if !ok {
+		return tasks.Series{}, fmt.Errorf("there is no --names %q: use %s or %s", c.Names, TypedNames, PlainNames)
+	}
+	lib, err := load()
 	if err != nil {
 		return tasks.Series{}, err
 	}

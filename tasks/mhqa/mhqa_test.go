@@ -34,6 +34,7 @@ func TestBadConfigsNameTheFlagAndTheRemedy(t *testing.T) {
 		{Config{Hops: 2, Length: 500, Distractors: -0.1}, "--distractors -0.1 is not a share: use a number from 0 to 1"},
 		{Config{Hops: 2, Length: 500, Distractors: 25}, "--distractors 25 is not a share: use a number from 0 to 1"},
 		{Config{Hops: 2, Length: 500, Distractors: math.NaN()}, "--distractors NaN is not a share: use a number from 0 to 1"},
+		{Config{Hops: 2, Length: 500, Names: "real"}, `there is no --names "real": use typed or plain`},
 		{Config{Hops: 2, Length: 500, Count: -1}, "--samples -1 is negative: use a positive number"},
 	} {
 		if _, err := New(c.config); err == nil || err.Error() != c.want {
@@ -44,16 +45,18 @@ func TestBadConfigsNameTheFlagAndTheRemedy(t *testing.T) {
 
 func TestTheLeastLengthIsNamedAndWorks(t *testing.T) {
 	r := must(t, sharedReader)
-	for i, least := range []int{16, 32, 48, 60, 74, 92, 108, 122} {
-		_, err := New(Config{Hops: i + 1, Length: least - 1})
-		if err == nil || !strings.Contains(err.Error(), fmt.Sprintf("at least %d tokens", least)) {
-			t.Errorf("%d hops: got %v, want a refusal that names %d", i+1, err, least)
-		}
-		for index := range 120 {
-			s := generate(t, Config{Seed: int64(index / 12), Hops: i + 1, Length: least, Distractors: float64(index / 60)}, index)
-			checkLength(t, s)
-			if got := r.solve(s.Question, s.Context); len(got) != 1 || got[0] != s.Answers[0] || len(s.Decoys) == 0 {
-				t.Errorf("%s solved as %v among %v and %v", s.ID, got, s.Answers, s.Decoys)
+	for names, lengths := range map[string][]int{PlainNames: {16, 32, 48, 60, 74, 92, 108, 122}, TypedNames: {20, 40, 60, 76, 94, 116, 136, 154}} {
+		for i, least := range lengths {
+			_, err := New(Config{Names: names, Hops: i + 1, Length: least - 1})
+			if err == nil || !strings.Contains(err.Error(), fmt.Sprintf("at least %d tokens", least)) {
+				t.Errorf("%d hops: got %v, want a refusal that names %d", i+1, err, least)
+			}
+			for index := range 120 {
+				s := generate(t, Config{Names: names, Seed: int64(index / 12), Hops: i + 1, Length: least, Distractors: float64(index / 60)}, index)
+				checkLength(t, s)
+				if got := r.solve(s.Question, s.Context); len(got) != 1 || got[0] != s.Answers[0] || len(s.Decoys) == 0 {
+					t.Errorf("%s solved as %v among %v and %v", s.ID, got, s.Answers, s.Decoys)
+				}
 			}
 		}
 	}
@@ -74,20 +77,24 @@ func TestSeriesNamesItsSamples(t *testing.T) {
 
 // Stored runs are resumed by id, so if this hash changes, version must rise.
 func TestSamplesNeverChange(t *testing.T) {
-	const want = "8161b937a041d29990fc0866aed4407926873942b9cf1eed9858bd876496a613"
-	hash := sha256.New()
-	encoder := json.NewEncoder(hash)
-	for hops := 1; hops <= maxHops; hops++ {
-		for _, length := range []int{must(t, sharedLibrary).leastLength(hops), 250, 4000} {
-			for index := range 12 {
-				if err := encoder.Encode(generate(t, Config{Seed: 1, Hops: hops, Length: length, Distractors: 0.25}, index)); err != nil {
-					t.Fatal(err)
+	for names, want := range map[string]string{
+		PlainNames: "8161b937a041d29990fc0866aed4407926873942b9cf1eed9858bd876496a613",
+		TypedNames: "66e0d351cdf7b1e66af83e8fa7be2e6c871abb8657748b2d7f00e5a80dffdfa9",
+	} {
+		hash := sha256.New()
+		encoder := json.NewEncoder(hash)
+		for hops := 1; hops <= maxHops; hops++ {
+			for _, length := range []int{libraryOf(t, names).leastLength(hops), 250, 4000} {
+				for index := range 12 {
+					if err := encoder.Encode(generate(t, Config{Names: names, Seed: 1, Hops: hops, Length: length, Distractors: 0.25}, index)); err != nil {
+						t.Fatal(err)
+					}
 				}
 			}
 		}
-	}
-	if got := fmt.Sprintf("%x", hash.Sum(nil)); got != want {
-		t.Errorf("the samples hash to %s, want %s", got, want)
+		if got := fmt.Sprintf("%x", hash.Sum(nil)); got != want {
+			t.Errorf("the %s samples hash to %s, want %s", names, got, want)
+		}
 	}
 }
 
@@ -97,7 +104,7 @@ func BenchmarkPaperGrid(b *testing.B) {
 		for hops := 1; hops <= 4; hops++ {
 			for _, length := range []int{500, 1000, 2000, 4000, 8000, 10_000} {
 				for index := range 300 {
-					generate(b, Config{Seed: 1, Hops: hops, Length: length, Distractors: 0.25}, index)
+					generate(b, Config{Names: TypedNames, Seed: 1, Hops: hops, Length: length, Distractors: 0.25}, index)
 				}
 			}
 		}

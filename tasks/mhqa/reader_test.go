@@ -1,6 +1,7 @@
 package mhqa
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -12,22 +13,59 @@ import (
 // A reader knows the language, which is to say the names and what each wording
 // means, and nothing about how a sample is put together.
 type reader struct {
-	isName map[string]bool
-	links  map[string]linkEntry
+	// isInvented holds the invented words of both pools.
+	isInvented map[string]bool
+	// isGiven and isKind hold the words that go before and after one in a typed name.
+	isGiven, isKind map[string]bool
+	links           map[string]linkEntry
+}
+
+var bothNames = []string{PlainNames, TypedNames}
+
+func libraryOf(t fataler, names string) *library {
+	t.Helper()
+	return must(t, libraries[names])
+}
+
+// inventedWords lists all of a pool.
+func inventedWords(pool namePool) []string {
+	if typed, ok := pool.(typedPool); ok {
+		return slices.Concat(slices.Collect(maps.Values(typed.words))...)
+	}
+	return pool.(plainPool)
 }
 
 var sharedReader = sync.OnceValues(func() (reader, error) {
-	lib, err := sharedLibrary()
-	if err != nil {
-		return reader{}, err
+	r := reader{isInvented: map[string]bool{}, isGiven: map[string]bool{}, isKind: map[string]bool{}}
+	for _, names := range bothNames {
+		lib, err := libraries[names]()
+		if err != nil {
+			return r, err
+		}
+		for _, word := range inventedWords(lib.names) {
+			r.isInvented[word] = true
+		}
+		typed, _ := lib.names.(typedPool)
+		for _, name := range typed.givenNames {
+			r.isGiven[name] = true
+		}
+		for _, word := range typed.kindWords {
+			r.isKind[strings.TrimSpace(word.text)] = true
+		}
 	}
-	r := reader{isName: map[string]bool{}}
-	for _, name := range lib.names {
-		r.isName[name] = true
-	}
-	err = readData("links.yaml", &r.links)
-	return r, err
+	return r, readData("links.yaml", &r.links)
 })
+
+// nameLength returns how many of the first words are a name.
+func (r reader) nameLength(words []string) int {
+	switch {
+	case len(words) > 1 && (r.isGiven[words[0]] && r.isInvented[words[1]] || r.isInvented[words[0]] && r.isKind[words[1]]):
+		return 2
+	case len(words) > 0 && r.isInvented[words[0]]:
+		return 1
+	}
+	return 0
+}
 
 // fataler is what testing.T and rapid.T share.
 type fataler interface {
@@ -68,15 +106,19 @@ var unmark = strings.NewReplacer(subjectMark, "_", objectMark, "_")
 func (r reader) statements(context string) []statement {
 	var found []statement
 	for sentence := range strings.SplitSeq(context, ".") {
-		words := strings.Fields(sentence)
-		var names []string
-		for i, word := range words {
-			if word[0] <= 'Z' && r.isName[word] {
-				names, words[i] = append(names, word), "_"
+		var names, shape []string
+		for words := strings.Fields(sentence); len(words) > 0; {
+			length := r.nameLength(words)
+			if length > 0 {
+				names = append(names, strings.Join(words[:length], " "))
+				shape = append(shape, "_")
+			} else {
+				shape = append(shape, words[0])
 			}
+			words = words[max(length, 1):]
 		}
 		if names != nil {
-			found = append(found, statement{strings.TrimSpace(sentence) + ".", strings.Join(words, " "), names})
+			found = append(found, statement{strings.TrimSpace(sentence) + ".", strings.Join(shape, " "), names})
 		}
 	}
 	return found
@@ -106,7 +148,7 @@ func edges(statements []statement, relations ...string) map[string][]string {
 // the longest match at each step, as "the fields of" may go on a phrase.
 func (r reader) parse(question string) (subject string, path []linkEntry) {
 	rest := strings.TrimSuffix(question, "?")
-	for !r.isName[rest] {
+	for r.nameLength(strings.Fields(rest)) == 0 {
 		var best linkEntry
 		longest := 0
 		for _, l := range r.links {
@@ -146,7 +188,7 @@ func follow(from []string, objects map[string][]string) []string {
 }
 
 func TestTheReaderFindsASecondAnswer(t *testing.T) {
-	r, names := must(t, sharedReader), must(t, sharedLibrary).names
+	r, names := must(t, sharedReader), inventedWords(libraryOf(t, PlainNames).names)
 	context := names[1] + " wrote " + names[0] + ". " + names[0] + " was written by " + names[2] + "."
 	if got := r.solve("Who wrote "+names[0]+"?", context); !slices.Equal(got, names[1:3]) {
 		t.Errorf("got %v, want %v", got, names[1:3])

@@ -27,11 +27,23 @@ type baseChain struct {
 }
 
 func (g generator) id(index int) string {
-	return fmt.Sprintf("%s-d%g-s%d-h%d-l%d-%04d", Name, g.Distractors, g.Seed, g.Hops, g.Length, index)
+	return fmt.Sprintf("%s-d%g-s%d-h%d-l%d-%04d", g.idPrefix(), g.Distractors, g.Seed, g.Hops, g.Length, index)
+}
+
+// Stored runs know plain samples by ids and variants that do not mention their names.
+func (g generator) idPrefix() string {
+	if g.Names == PlainNames {
+		return Name
+	}
+	return Name + "-" + g.Names
 }
 
 func (g generator) variant() string {
-	return fmt.Sprintf("distractors=%g", g.Distractors)
+	variant := fmt.Sprintf("distractors=%g", g.Distractors)
+	if g.Names == PlainNames {
+		return variant
+	}
+	return variant + namesInVariant + g.Names
 }
 
 func (g generator) baseChain(index int) baseChain {
@@ -40,10 +52,10 @@ func (g generator) baseChain(index int) baseChain {
 	first := seeded.New(fmt.Sprintf("%s-s%d", Name, g.Seed)).Below(len(templates))
 	t := templates[(first+index%len(templates))%len(templates)]
 
-	id := fmt.Sprintf("%s-s%d-%04d", Name, g.Seed, index)
-	s, names := seeded.New(id), newNamer(g.library.names)
+	id := fmt.Sprintf("%s-s%d-%04d", g.idPrefix(), g.Seed, index)
+	s, names := seeded.New(id), g.library.names.newNamer()
 	// All links are drawn before any is cut, so that the hop count changes nothing.
-	entities, wordings := names.draw(s, maxHops+1), t.drawWordings(s)
+	entities, wordings := names.draw(s, t.kinds()), t.drawWordings(s)
 	return baseChain{
 		id:       id,
 		template: t[:g.Hops],
@@ -87,21 +99,23 @@ func (g generator) sample(index int) (tasks.Sample, error) {
 	}
 	slices.Sort(decoys)
 
+	context := paragraphs(s, sentences)
+	answers, rule := g.library.names.scoring(gold.end(), context)
 	return tasks.Sample{
 		ID:            g.id(index),
 		Task:          Name,
 		Variant:       g.variant(),
 		Hops:          g.Hops,
 		Length:        g.Length,
-		Context:       paragraphs(s, sentences),
+		Context:       context,
 		Question:      base.template.question(gold.entities[0]),
-		Answers:       []string{gold.end()},
+		Answers:       answers,
 		Evidence:      evidence,
 		Chain:         gold.entities[1:],
 		BaseChain:     base.id,
 		Decoys:        decoys,
 		Chance:        1 / float64(len(w.chains)),
-		Rule:          tasks.RuleHotpot,
+		Rule:          rule,
 		ContextTokens: totalTokens(sentences),
 	}, nil
 }

@@ -14,11 +14,13 @@ import (
 // forAnySample checks a property on samples of drawn cells.
 func forAnySample(t *testing.T, property func(*rapid.T, Config, tasks.Sample)) {
 	t.Helper()
-	lib := must(t, sharedLibrary)
 	rapid.Check(t, func(t *rapid.T) {
+		names := rapid.SampledFrom(bothNames).Draw(t, "names")
+		lib := libraryOf(t, names)
 		hops := rapid.IntRange(1, maxHops).Draw(t, "hops")
 		c := Config{
 			Seed:        rapid.Int64().Draw(t, "seed"),
+			Names:       names,
 			Hops:        hops,
 			Length:      rapid.OneOf(rapid.IntRange(lib.leastLength(hops), 500), rapid.IntRange(1000, 3000)).Draw(t, "length"),
 			Distractors: float64(rapid.IntRange(0, 20).Draw(t, "twentieths")) / 20,
@@ -30,7 +32,7 @@ func forAnySample(t *testing.T, property func(*rapid.T, Config, tasks.Sample)) {
 func TestOneAnswerThatNeedsEveryHop(t *testing.T) {
 	r := must(t, sharedReader)
 	forAnySample(t, func(t *rapid.T, c Config, s tasks.Sample) {
-		if got := r.solve(s.Question, s.Context); len(got) != 1 || !slices.Equal(got, s.Answers) {
+		if got := r.solve(s.Question, s.Context); !slices.Equal(got, s.Answers[:1]) {
 			t.Fatalf("solved as %v, want %v", got, s.Answers)
 		}
 		if len(s.Evidence) != c.Hops || len(s.Chain) != c.Hops || s.Chain[c.Hops-1] != s.Answers[0] {
@@ -59,7 +61,7 @@ func TestDecoysEndWholeChainsAndEarnNothing(t *testing.T) {
 		for _, l := range path {
 			ends = follow(ends, edges(statements, l.Says))
 		}
-		candidates := slices.Concat(s.Answers, s.Decoys)
+		candidates := candidatesOf(s)
 		slices.Sort(ends)
 		slices.Sort(candidates)
 		if len(s.Decoys) == 0 || !slices.Equal(slices.Compact(ends), candidates) || s.Chance != 1/float64(len(candidates)) {
@@ -89,11 +91,12 @@ func TestLengthIsAsAskedAndAsReported(t *testing.T) {
 
 func TestTheLongestContexts(t *testing.T) {
 	r := must(t, sharedReader)
-	for _, c := range []Config{{Hops: 1, Distractors: 0}, {Hops: 1, Distractors: 1}, {Hops: maxHops, Distractors: 0.25}} {
+	for _, c := range []Config{{Hops: 1, Distractors: 0}, {Hops: 1, Distractors: 1}, {Hops: maxHops, Distractors: 0.25},
+		{Hops: 1, Distractors: 1, Names: TypedNames}, {Hops: maxHops, Distractors: 0.25, Names: TypedNames}} {
 		c.Length = maxLength
 		s := generate(t, c, 0)
 		checkLength(t, s)
-		if got := r.solve(s.Question, s.Context); !slices.Equal(got, s.Answers) {
+		if got := r.solve(s.Question, s.Context); !slices.Equal(got, s.Answers[:1]) {
 			t.Errorf("%s solved as %v, want %v", s.ID, got, s.Answers)
 		}
 		sentences := strings.Split(strings.ReplaceAll(s.Context, "\n\n", " "), ". ")
@@ -170,10 +173,11 @@ func TestParagraphBreaksDoNotMarkEvidence(t *testing.T) {
 
 func TestCellsShareTheirBaseChain(t *testing.T) {
 	for index := range 24 {
-		deepest := generate(t, Config{Seed: 5, Hops: maxHops, Length: 1000, Distractors: 0.5}, index)
+		names := bothNames[index%2]
+		deepest := generate(t, Config{Seed: 5, Names: names, Hops: maxHops, Length: 1000, Distractors: 0.5}, index)
 		for hops := 1; hops <= maxHops; hops++ {
-			short := generate(t, Config{Seed: 5, Hops: hops, Length: must(t, sharedLibrary).leastLength(hops)}, index)
-			long := generate(t, Config{Seed: 5, Hops: hops, Length: 500, Distractors: 0.25}, index)
+			short := generate(t, Config{Seed: 5, Names: names, Hops: hops, Length: libraryOf(t, names).leastLength(hops)}, index)
+			long := generate(t, Config{Seed: 5, Names: names, Hops: hops, Length: 500, Distractors: 0.25}, index)
 			if short.Question != long.Question || short.BaseChain != deepest.BaseChain ||
 				!slices.Equal(short.Chain, deepest.Chain[:hops]) || !slices.Equal(long.Evidence, deepest.Evidence[:hops]) {
 				t.Errorf("%s, %s and %s differ in their base chain", short.ID, long.ID, deepest.ID)

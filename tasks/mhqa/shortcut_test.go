@@ -2,6 +2,7 @@ package mhqa
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -22,7 +23,7 @@ type view struct {
 func (r reader) view(s tasks.Sample) view {
 	v := view{question: s.Question, statements: r.statements(s.Context), mentions: map[string]int{}}
 	v.subject, v.path = r.parse(s.Question)
-	v.candidates = slices.Sorted(slices.Values(slices.Concat(s.Answers, s.Decoys)))
+	v.candidates = slices.Sorted(slices.Values(candidatesOf(s)))
 	for _, statement := range v.statements {
 		for _, name := range statement.names {
 			v.mentions[name]++
@@ -80,6 +81,52 @@ func (v view) byMostPaths() []string {
 	return best(v.candidates, func(name string) int { return paths[name] })
 }
 
+// byRelationWords is told how the question words each hop. From the entity that it has
+// reached, it goes on through the sentences that share the most word stems with that.
+// It knows no meanings. It returns the probability of each end.
+func (v view) byRelationWords() map[string]float64 {
+	reached := map[string]float64{v.subject: 1}
+	for hop, l := range v.path {
+		wording := l.Phrase
+		if hop == len(v.path)-1 {
+			wording = l.Ask
+		}
+		next := map[string]float64{}
+		for name, probability := range reached {
+			neighbours := v.closestNeighbours(name, wording)
+			for _, neighbour := range neighbours {
+				next[neighbour] += probability / float64(len(neighbours))
+			}
+		}
+		reached = next
+	}
+	return reached
+}
+
+func (v view) closestNeighbours(name, wording string) []string {
+	asked, shared := stems(wording), map[string]int{}
+	for _, statement := range v.statements {
+		if at := slices.Index(statement.names, name); at >= 0 {
+			common := slices.DeleteFunc(stems(statement.shape), func(stem string) bool { return !slices.Contains(asked, stem) })
+			neighbour := statement.names[1-at]
+			shared[neighbour] = max(shared[neighbour], len(common))
+		}
+	}
+	return best(slices.Sorted(maps.Keys(shared)), func(neighbour string) int { return shared[neighbour] })
+}
+
+// stems returns the first four letters of each word that has as many.
+func stems(text string) []string {
+	const letters = 4
+	var found []string
+	for word := range strings.FieldsSeq(strings.ToLower(text)) {
+		if len(word) >= letters {
+			found = append(found, word[:letters])
+		}
+	}
+	return found
+}
+
 // Each guesser returns the names that it picks from at random.
 var guessers = []struct {
 	name  string
@@ -108,13 +155,19 @@ func hitRate(guesses []string, answer string) float64 {
 
 // With -v this prints the table of docs/benchmark.md.
 func TestShortcutsStayUnderThirtyPercent(t *testing.T) {
+	for _, names := range bothNames {
+		t.Run(names, func(t *testing.T) { checkShortcuts(t, names) })
+	}
+}
+
+func checkShortcuts(t *testing.T, names string) {
 	r := must(t, sharedReader)
 	for hops := 2; hops <= maxHops; hops++ {
 		for _, cell := range []struct{ length, samples int }{{1000, 300}, {2000, 120}, {4000, 48}, {10_000, 24}} {
 			rates := make([]float64, len(guessers))
-			chance, halfRead := 0.0, 0.0
+			chance, halfRead, matched := 0.0, 0.0, 0.0
 			for index := range cell.samples {
-				s := generate(t, Config{Seed: 1, Hops: hops, Length: cell.length, Distractors: 0.25}, index)
+				s := generate(t, Config{Names: names, Seed: 1, Hops: hops, Length: cell.length, Distractors: 0.25}, index)
 				v, weight := r.view(s), 1/float64(cell.samples)
 				for i, g := range guessers {
 					rates[i] += weight * hitRate(g.guess(v), s.Answers[0])
@@ -123,6 +176,8 @@ func TestShortcutsStayUnderThirtyPercent(t *testing.T) {
 				// Reading the last hop is half the work at 2 hops, so it is only reported.
 				lastRead := follow(v.walk(v.path[:hops-1]), edges(v.statements, v.path[hops-1].Says))
 				halfRead += weight * hitRate(lastRead, s.Answers[0])
+				// Matching words does every hop, if crudely, so it too is only reported.
+				matched += weight * v.byRelationWords()[s.Answers[0]]
 			}
 			row := fmt.Sprintf("h%d l%-5d chance %.2f", hops, cell.length, chance)
 			for i, g := range guessers {
@@ -131,7 +186,7 @@ func TestShortcutsStayUnderThirtyPercent(t *testing.T) {
 					t.Errorf("%d hops, %d tokens: %q is right %.2f of the time", hops, cell.length, g.name, rates[i])
 				}
 			}
-			t.Logf("%s walk+last %.2f", row, halfRead)
+			t.Logf("%s walk+last %.2f words %.2f", row, halfRead, matched)
 		}
 	}
 }

@@ -57,6 +57,15 @@ func (t template) question(subject string) string {
 	return strings.Replace(t[last].ask, subjectMark, subject, 1)
 }
 
+// kinds lists the kind of each entity along the chain.
+func (t template) kinds() []string {
+	kinds := []string{t[0].from}
+	for _, l := range t {
+		kinds = append(kinds, l.to)
+	}
+	return kinds
+}
+
 // drawWordings picks a wording for each link.
 func (t template) drawWordings(s seeded.Stream) []span {
 	wordings := make([]span, len(t))
@@ -79,7 +88,7 @@ type linkEntry struct {
 	Rivals                      [rivalCount]string
 }
 
-func loadTemplates() ([]template, error) {
+func loadTemplates(names namePool) ([]template, error) {
 	var entries map[string]linkEntry
 	if err := readData("links.yaml", &entries); err != nil {
 		return nil, err
@@ -94,7 +103,7 @@ func loadTemplates() ([]template, error) {
 	templates := make([]template, len(outlines))
 	for i, outline := range outlines {
 		for _, name := range outline.Links {
-			l, err := parseLink(entries[name])
+			l, err := parseLink(entries[name], names)
 			if err != nil {
 				return nil, fmt.Errorf("link %q of the %s template: %w", name, outline.Domain, err)
 			}
@@ -104,21 +113,23 @@ func loadTemplates() ([]template, error) {
 	return templates, nil
 }
 
-func parseLink(entry linkEntry) (link, error) {
-	asked, err := parseRelation(entry.Says)
+func parseLink(entry linkEntry, names namePool) (link, error) {
+	nameTokens := names.tokens(entry.From) + names.tokens(entry.To)
+	asked, err := parseRelation(entry.Says, nameTokens)
 	if err != nil {
 		return link{}, err
 	}
 	l := link{from: entry.From, to: entry.To, ask: entry.Ask, phrase: entry.Phrase, asked: asked}
 	for i, rival := range entry.Rivals {
-		if l.rivals[i], err = parseRelation(rival); err != nil {
+		if l.rivals[i], err = parseRelation(rival, nameTokens); err != nil {
 			return link{}, err
 		}
 	}
 	return l, nil
 }
 
-func parseRelation(wordings string) (relation, error) {
+// parseRelation measures each wording with two names that take nameTokens together.
+func parseRelation(wordings string, nameTokens int) (relation, error) {
 	var r relation
 	for text := range strings.SplitSeq(wordings, " | ") {
 		if strings.Count(text, subjectMark) != 1 || strings.Count(text, objectMark) != 1 {
@@ -130,7 +141,7 @@ func parseRelation(wordings string) (relation, error) {
 		if err != nil {
 			return nil, err
 		}
-		wording.tokens = lettered.tokens + 2*(nameTokens-1)
+		wording.tokens = lettered.tokens - 2 + nameTokens
 		r = append(r, wording)
 	}
 	slices.SortStableFunc(r, func(a, b span) int { return cmp.Compare(a.tokens, b.tokens) })

@@ -46,7 +46,7 @@ func weave(s seeded.Stream, base baseChain, budget, length int) web {
 	}
 	w := web{chains: []chain{
 		newChain(base.entities, gold),
-		newChain(base.namer.draw(s, len(t)+1), decoy),
+		newChain(base.namer.draw(s, t.kinds()), decoy),
 	}}
 	budget = min(budget, length-totalTokens(gold))
 	room := budget - totalTokens(decoy)
@@ -56,7 +56,7 @@ func weave(s seeded.Stream, base baseChain, budget, length int) web {
 			break
 		}
 		room -= totalTokens(wordings)
-		w.chains = append(w.chains, newChain(base.namer.draw(s, len(t)+1), wordings))
+		w.chains = append(w.chains, newChain(base.namer.draw(s, t.kinds()), wordings))
 	}
 	// Each rival needs a chain of its own to lead to, so a lone decoy stays apart.
 	if len(w.chains) > rivalCount {

@@ -18,6 +18,8 @@ type Options struct {
 	Count                  int
 	Distractors            float64
 	States, Actions, Chunk int
+	// Names is mhqa.TypedNames or mhqa.PlainNames. Empty means plain.
+	Names string
 }
 
 // A Task makes samples and has words for them.
@@ -32,7 +34,7 @@ type Task struct {
 
 var all = []Task{
 	{mhqa.Name, mhqa.Ladder, mhqa.Wording, func(o Options) (tasks.Series, error) {
-		return mhqa.New(mhqa.Config{Seed: o.Seed, Hops: o.Hops, Length: o.Length, Distractors: o.Distractors, Count: o.Count})
+		return mhqa.New(mhqa.Config{Seed: o.Seed, Hops: o.Hops, Length: o.Length, Distractors: o.Distractors, Count: o.Count, Names: o.Names})
 	}},
 	{fsm.Name, fsm.Ladder, fsm.Wording, func(o Options) (tasks.Series, error) {
 		return fsm.New(fsm.Config{Seed: o.Seed, Steps: o.Hops, Length: o.Length, States: o.States, Actions: o.Actions, Chunk: o.Chunk, Count: o.Count})

@@ -7,7 +7,7 @@
 #   rivals  two other relations between the same kinds. Neither may imply the
 #           asked one, or a question would have two answers.
 #
-# No type word stands next to a name, where a model would take it for a part.
+# No wording puts a type word next to a name, where a model would take it for a part.
 
 author:
   from: book
