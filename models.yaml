@@ -51,6 +51,26 @@ models:
   - {name: llama3.3-70b-q8_0, tag: "llama3.3:70b-instruct-q8_0", quantization: q8_0, gigabytes: 75, window: 131072}
   - {name: llama3.3-70b-f16, tag: "llama3.3:70b-instruct-fp16", quantization: f16, gigabytes: 141, window: 131072}
 
+  # SmolLM3: the smallest here that can think
+  - name: smollm3-3b
+    quantization: q4_K_M
+    gigabytes: 1.92
+    window: 65536
+    hub:
+      repo: ggml-org/SmolLM3-3B-GGUF
+      commit: 4965cb60b150737b68a0408c36aeefb65078f894
+      files:
+        - {name: SmolLM3-Q4_K_M.gguf, sha256: 8334b850b7bd46238c16b0c550df2138f0889bf433809008cc17a8b05761863e}
+  - name: smollm3-3b-f16
+    quantization: f16
+    gigabytes: 6.16
+    window: 65536
+    hub:
+      repo: ggml-org/SmolLM3-3B-GGUF
+      commit: 4965cb60b150737b68a0408c36aeefb65078f894
+      files:
+        - {name: SmolLM3-f16.gguf, sha256: 8e6ad54cf7426bd8318df06597357deef1bd758e27fbed2ed87ef39ed96e6f74}
+
   # SmolLM2: small enough for a CPU, for the demonstration and the tests
   - name: smollm2-135m
     tag: "smollm2:135m-instruct-fp16"

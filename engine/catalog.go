@@ -34,7 +34,7 @@ type Entry struct {
 	Hub *HubSource `yaml:"hub"`
 	// Path is a local GGUF file, relative to the catalogue's own folder.
 	Path string `yaml:"path"`
-	// Template names the chat format of Hub or Path: qwen3, gemma3, llama3 or chatml.
+	// Template names the chat format of Hub or Path, as --template does.
 	Template     string `yaml:"template"`
 	Quantization string `yaml:"quantization"`
 	// Gigabytes and Window describe it in a list while it is not installed.
@@ -147,7 +147,7 @@ var (
 
 // check returns a mistake, and the key or value that it lies at.
 func (e *Entry) check() (at string, err error) {
-	_, knownTemplate := templateNamed(e.Template)
+	template, knownTemplate := templateNamed(e.Template)
 	switch {
 	case !validName.MatchString(e.Name):
 		return "name", fmt.Errorf("%q is no model name; use ASCII letters, digits, dots, dashes and underscores", e.Name)
@@ -167,8 +167,8 @@ func (e *Entry) check() (at string, err error) {
 		return "hub", fmt.Errorf("%s is not pinned; give its hub a repo (OWNER/NAME), a 40-digit commit and files", e.Name)
 	case e.Hub.isGGUF() && len(e.Hub.Files) > 1:
 		return "files", fmt.Errorf("%s has files beside its GGUF file; pin one file that holds the whole model", e.Name)
-	case !e.Hub.isGGUF() && !knownTemplate:
-		return "", fmt.Errorf("%s has no chat template; set template to %s", e.Name, templateNames)
+	case !e.Hub.isGGUF() && template.text == "":
+		return "", fmt.Errorf("%s has no chat template; set template to %s", e.Name, familyNames)
 	}
 	for _, file := range e.Hub.Files {
 		if !filepath.IsLocal(file.Name) || !validSHA256.MatchString(file.SHA256) {

@@ -39,7 +39,8 @@ func TestShippedCatalog(t *testing.T) {
 	}
 	owners := map[string]string{}
 	for _, entry := range catalog.Models {
-		if other := owners[entry.Tag]; other != "" || entry.Tag == "" {
+		needsTag := entry.Hub == nil || !entry.Hub.isGGUF()
+		if other := owners[entry.Tag]; needsTag && (other != "" || entry.Tag == "") {
 			t.Errorf("%s needs a tag of its own, for servers that cannot convert; it has %q, like %q", entry.Name, entry.Tag, other)
 		}
 		owners[entry.Tag] = entry.Name

@@ -121,7 +121,7 @@ func (m *Model) chatOnce(ctx context.Context, request Request, stalls int) (Repl
 	defer cancel()
 
 	stream := &replyStream{request: request, start: time.Now()}
-	err := m.server.streamChat(ctx, m.wireRequest(request), func(chunk api.ChatResponse) error {
+	err := m.send(ctx, m.wireRequest(request), func(chunk api.ChatResponse) error {
 		begun.Store(true)
 		m.server.lastHeard.Store(time.Now().UnixNano())
 		return stream.add(chunk)
@@ -142,8 +142,8 @@ func (m *Model) chatOnce(ctx context.Context, request Request, stalls int) (Repl
 func (m *Model) wireRequest(request Request) *api.ChatRequest {
 	s := request.Sampling
 	wire := &api.ChatRequest{
-		Model:     m.info.Tag,
-		Think:     &api.ThinkValue{Value: s.Think},
+		Model:     m.calledTag,
+		Think:     &api.ThinkValue{Value: s.Think && !m.thinksUnasked},
 		KeepAlive: &api.Duration{Duration: 30 * time.Minute},
 		// Without both, an overlong prompt silently loses its start.
 		Truncate: new(false), Shift: new(false),

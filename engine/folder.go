@@ -203,9 +203,10 @@ func ReadParcels(ctx context.Context, paths []string, options ReadOptions) ([]Pa
 		if options.Name != "" {
 			p.Name, p.Tag = options.Name, ""
 		}
-		if template, ok := templateNamed(options.Template); ok {
-			p.Recipe.useTemplate(template)
-			p.TemplateDigest = ""
+		if options.Template != "" {
+			if err := p.nameTemplate(options.Template); err != nil {
+				return nil, err
+			}
 		}
 		if at := slices.IndexFunc(parcels[:i], func(q Parcel) bool { return strings.EqualFold(q.Name, p.Name) }); at >= 0 {
 			return nil, usage.Errorf("%s and %s would both be called %s; import one of them with --name", parcels[at].Files[0].path, p.Files[0].path, p.Name)

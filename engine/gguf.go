@@ -18,8 +18,8 @@ import (
 
 func isGGUFPath(name string) bool { return strings.EqualFold(filepath.Ext(name), ".gguf") }
 
-// templateOfGGUF checks that a file is a whole GGUF model and picks its chat
-// template: the named one, or else the one that its metadata describes.
+// templateOfGGUF checks that a file is a whole GGUF model, and returns the named chat
+// template for it. With no name, that is the one for a server that cannot render Jinja.
 func templateOfGGUF(path, named string) (chatTemplate, error) {
 	model, err := readGGUF(path)
 	if err != nil {
@@ -28,16 +28,39 @@ func templateOfGGUF(path, named string) (chatTemplate, error) {
 	if model.KV().Architecture() == "clip" || model.KV().ExactKeyValue("general.type").String() == "adapter" {
 		return chatTemplate{}, usage.Errorf("%s %w; name the model's own GGUF file", path, errCompanion)
 	}
-	if template, ok := templateNamed(named); ok {
-		return template, nil
+	jinja := model.KV().ChatTemplate()
+	template, isNamed := templateNamed(named)
+	if jinja == "" && template.text == "" {
+		return chatTemplate{}, noTemplateError(path)
 	}
-	if template, ok := templateLike(model.KV().ChatTemplate()); ok {
-		return template, nil
+	if isNamed {
+		return template.withPersonas(jinja), nil
 	}
-	if model.KV().ChatTemplate() != "" {
+	return standInFor(jinja), nil
+}
+
+// templateFor picks the chat template with which this server is to run a GGUF file:
+// the named one, or else the file's own if the server can render it.
+func (s *Server) templateFor(path, named string) (chatTemplate, error) {
+	template, err := templateOfGGUF(path, named)
+	if err == nil && named == "" && s.runsLlamaServer() {
 		return ownTemplate, nil
 	}
-	return chatTemplate{}, noTemplateError(path)
+	return template, err
+}
+
+// explainTemplate says so if a model that was meant to keep its own template cannot.
+func (s *Server) explainTemplate(model, named string, used chatTemplate) {
+	meantOwn := named == "" || strings.EqualFold(named, ownTemplate.name)
+	if !meantOwn || s.runsLlamaServer() {
+		return
+	}
+	standIn := "only a built-in one of the server's can stand in"
+	if used.text != "" {
+		standIn = "fano's " + used.name + " template stands in"
+	}
+	s.options.Notify(fmt.Sprintf("Ollama %s cannot render the chat template in the file of %s, so %s. Ollama 0.30 or later can.",
+		s.info.Version, model, standIn))
 }
 
 var errCompanion = errors.New("is a vision tower or an adapter, not a model")
@@ -89,7 +112,7 @@ func startsAsGGUF(path string) bool {
 // and returns its tag. The tag comes from the content, so a changed file is
 // never mistaken for the old one.
 func (s *Server) installGGUF(ctx context.Context, entry Entry) (string, error) {
-	template, err := templateOfGGUF(entry.Path, entry.Template)
+	template, err := s.templateFor(entry.Path, entry.Template)
 	if err != nil {
 		return "", err
 	}
@@ -97,12 +120,25 @@ func (s *Server) installGGUF(ctx context.Context, entry Entry) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	tag := fmt.Sprintf("fano/file:%.16s-%s", sum, template.name)
+	tag := fmt.Sprintf("%s%.16s-%s", fileTagPrefix, sum, template.name)
 	if _, err := s.client.Show(ctx, &api.ShowRequest{Model: tag}); err == nil {
 		return tag, nil
 	}
 	s.options.Notify("Copying " + entry.Path + " into the server's store.")
+	s.explainTemplate(entry.Name, entry.Template, template)
 	return tag, s.create(ctx, tag, []localFile{{"model.gguf", entry.Path, sum}}, template, "")
+}
+
+// fileTagPrefix begins the tag of a local file, which goes on with CHECKSUM-TEMPLATE.
+const fileTagPrefix = ownPrefix + "file:"
+
+// InstalledAs returns the entry of a local file with the chat template that it had
+// under an earlier ModelInfo.Tag. Any other entry, or one that names a template, stays as it is.
+func (e Entry) InstalledAs(tag string) Entry {
+	if rest, isFile := strings.CutPrefix(tag, fileTagPrefix); isFile && e.Path != "" && e.Template == "" {
+		_, e.Template, _ = strings.Cut(rest, "-")
+	}
+	return e
 }
 
 type localFile struct{ name, path, sha256 string }

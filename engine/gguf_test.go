@@ -37,6 +37,9 @@ func TestTemplateOfGGUF(t *testing.T) {
 	for _, test := range []struct{ jinja, named, want string }{
 		{chatMLJinja, "", "chatml"},
 		{chatMLJinja + "enable_thinking", "", "qwen3"},
+		{smolLM3Jinja, "", "smollm3"},
+		{qwqJinja, "", "qwq"},
+		{chatMLJinja, "own", "own"},
 		{"<start_of_turn>", "", "gemma3"},
 		{"<|start_header_id|><|eot_id|>", "", "llama3"},
 		{chatMLJinja + "<|im_sep|>", "", "own"},
@@ -72,7 +75,7 @@ func TestGGUFErrors(t *testing.T) {
 
 func TestGGUFIsInstalledOncePerContent(t *testing.T) {
 	fake, copies := fakeollama.Start(t, nil), 0
-	server := connect(t, fake.URL, ServerOptions{Notify: func(string) { copies++ }})
+	server := connect(t, fake.URL, ServerOptions{Notify: func(message string) { copies += strings.Count(message, "Copying") }})
 	entry := Entry{Name: "m", Path: writeFile(t, filepath.Join(t.TempDir(), "m.gguf"), tinyGGUF(chatMLJinja, 0))}
 	tag := open(t, server, entry).Info().Tag
 	if again := open(t, server, entry).Info().Tag; again != tag || copies != 1 {
@@ -90,6 +93,10 @@ func TestGGUFIsInstalledOncePerContent(t *testing.T) {
 func TestTemplatesRender(t *testing.T) {
 	const chatML = "<|im_start|>user\nU<|im_end|>\n<|im_start|>assistant\nA<|im_end|>\n<|im_start|>user\nV<|im_end|>\n<|im_start|>assistant\n"
 	header := func(role string) string { return "<|start_header_id|>" + role + "<|end_header_id|>\n\n" }
+	smolHeader := func(mode, persona string) string {
+		return "<|im_start|>system\n## Metadata\n\nKnowledge Cutoff Date: June 2025\nToday Date: 01 July 2025\nReasoning Mode: " + mode +
+			"\n\n## Custom Instructions\n\n" + persona + "\n\n"
+	}
 	for _, test := range []struct {
 		name  string
 		think bool
@@ -98,11 +105,14 @@ func TestTemplatesRender(t *testing.T) {
 		{"chatml", false, chatML},
 		{"qwen3", true, chatML},
 		{"qwen3", false, chatML + "<think>\n\n</think>\n\n"},
+		{"qwq", false, chatML + "<think>\n"},
+		{"smollm3", true, smolHeader("/think", "You are slow.") + chatML},
+		{"smollm3", false, smolHeader("/no_think", "You are quick.") + strings.ReplaceAll(chatML, "assistant\n", "assistant\n<think>\n\n</think>\n")},
 		{"gemma3", false, "<start_of_turn>user\nU<end_of_turn>\n<start_of_turn>model\nA<end_of_turn>\n<start_of_turn>user\nV<end_of_turn>\n<start_of_turn>model\n"},
 		{"llama3", false, header("user") + "U<|eot_id|>" + header("assistant") + "A<|eot_id|>" + header("user") + "V<|eot_id|>" + header("assistant")},
 	} {
 		ours, _ := templateNamed(test.name)
-		parsed, err := template.New(test.name).Parse(ours.text)
+		parsed, err := template.New(test.name).Parse(ours.withPersonas(smolLM3Jinja).text)
 		must(t, err)
 		var got strings.Builder
 		must(t, parsed.Execute(&got, map[string]any{"Think": test.think, "Messages": []api.Message{

@@ -35,20 +35,29 @@ func (s *Server) Import(ctx context.Context, p Parcel, options ImportOptions) (M
 	if entry, err := options.Catalog.Resolve(p.Name); err == nil && (Installed{Tag: p.Tag}).Is(entry) {
 		tag = p.Tag
 	}
-	s.adapt(&p)
 	listed, err := s.listed(ctx)
 	if err != nil {
 		return ModelInfo{}, err
 	}
 	taken := slices.ContainsFunc(listed, func(m api.ListModelResponse) bool { return sameTag(m.Name, tag) })
+	templateIsOpen := p.Recipe.Template == "" && p.Recipe.Renderer == "" && p.namedTemplate == ""
+	standIn := s.adapt(&p)
 	if taken && !options.Replace {
-		if err := s.checkSame(ctx, tag, p); err != nil {
+		have, err := s.checkSame(ctx, tag, p)
+		if err != nil {
 			return ModelInfo{}, err
+		}
+		if templateIsOpen && have.Template != p.Recipe.Template { // runs that were begun with it must be able to go on
+			s.options.Notify(p.Name + " keeps the chat template that it was installed with. --replace installs it anew.")
+			p.Recipe, standIn = have, nil
 		}
 	}
 	info, err := s.install(ctx, tag, p, taken)
 	if err != nil {
 		return ModelInfo{}, err
+	}
+	if standIn != nil {
+		s.explainTemplate(p.Name, p.namedTemplate, *standIn)
 	}
 	installed, err := s.List(ctx)
 	if err != nil {
@@ -67,32 +76,40 @@ func (s *Server) Import(ctx context.Context, p Parcel, options ImportOptions) (M
 	return info, nil
 }
 
-// adapt fits a recipe from one generation of servers to the other.
-func (s *Server) adapt(p *Parcel) {
+// adapt fits a recipe from one generation of servers to the other. It returns the
+// template that stands in for the file's own, if one has to.
+func (s *Server) adapt(p *Parcel) (standIn *chatTemplate) {
 	p.Recipe.Parameters = maps.Clone(p.Recipe.Parameters)
 	if s.runsLlamaServer() {
 		delete(p.Recipe.Parameters, "typical_p") // it is refused there, and every call sets it
-	} else if p.Recipe.Template == "" && p.Recipe.Renderer == "" {
-		if template, err := templateOfGGUF(p.Files[0].path, ""); err == nil {
-			p.Recipe.useTemplate(template)
-		}
+		return nil
 	}
+	if p.Recipe.Template != "" || p.Recipe.Renderer != "" {
+		return nil
+	}
+	template, err := templateOfGGUF(p.Files[0].path, p.namedTemplate)
+	if err != nil {
+		return nil // install reports a model that has no template
+	}
+	p.Recipe.useTemplate(template)
+	return &template
 }
 
-// checkSame guards an installed model. One that fano imported may get a new template.
-func (s *Server) checkSame(ctx context.Context, tag string, p Parcel) error {
+// checkSame guards an installed model, and returns its recipe. One that fano imported
+// may get a new template.
+func (s *Server) checkSame(ctx context.Context, tag string, p Parcel) (recipe, error) {
 	shown, err := s.show(ctx, tag)
 	if err != nil {
-		return err
+		return recipe{}, err
 	}
 	have, want := recipeOf(shown), p.Recipe
 	if len(have.Parameters)+len(want.Parameters) == 0 {
 		have.Parameters = want.Parameters
 	}
 	if weightsDigest(shown.Modelfile) == p.weights() && (strings.HasPrefix(tag, ownPrefix) || reflect.DeepEqual(have, want)) {
-		return nil
+		return have, nil
 	}
-	return usage.Errorf("another model is installed as %s; pass --name to keep both, or --replace", p.Name)
+	return recipe{}, usage.Errorf("another model is installed as %s; pass --name to keep both, or --replace", p.Name)
 }
 
 // install leaves no model behind that Open would refuse, and spoils none that is there.
@@ -124,7 +141,7 @@ func (s *Server) install(ctx context.Context, tag string, p Parcel, taken bool) 
 	}
 	if errors.Is(err, ErrNoTemplate) && !s.runsLlamaServer() {
 		err = usage.Errorf("%s %w (Ollama %s cannot read the file's own); pass --template with its format (%s), or use Ollama 0.30 or later",
-			p.Name, ErrNoTemplate, s.info.Version, templateNames)
+			p.Name, ErrNoTemplate, s.info.Version, familyNames)
 	}
 	if err != nil {
 		return ModelInfo{}, err

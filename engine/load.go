@@ -48,7 +48,7 @@ func (m *Model) placement(running []api.ProcessModelResponse, window int) Placem
 	placement := Placement{Window: window}
 	for _, loaded := range running {
 		// Tags of the same weights share one runner, listed under the first one's name.
-		if sameTag(loaded.Name, m.info.Tag) || len(running) == 1 {
+		if sameTag(loaded.Name, m.calledTag) || len(running) == 1 {
 			placement.Bytes, placement.GPUBytes = loaded.Size, loaded.SizeVRAM
 			if loaded.ContextLength > 0 {
 				placement.Window = loaded.ContextLength

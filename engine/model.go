@@ -48,7 +48,14 @@ type ModelInfo struct {
 type Model struct {
 	server *Server
 	info   ModelInfo
-	stops  []string
+	// calledTag is the tag that gets the calls: its own, or that of a copy with a fixed date.
+	calledTag string
+	stops     []string
+	// dateFormats are the ways in which its Jinja template writes today's date.
+	dateFormats []dateFormat
+	// thinksUnasked means that its template opens a thought, though the server takes
+	// it for a model that cannot think, and would refuse to be asked.
+	thinksUnasked bool
 	// prefillPace is the slowest prefill seen, in nanoseconds per prompt byte.
 	prefillPace atomic.Int64
 }
@@ -80,7 +87,11 @@ func (s *Server) Open(ctx context.Context, entry Entry) (*Model, error) {
 	if err := checkUsable(entry.Name, shown); err != nil {
 		return nil, err
 	}
-	m := &Model{server: s, stops: stopStrings(shown.Parameters)}
+	switchable := slices.Contains(shown.Capabilities, ollamamodel.CapabilityThinking)
+	m := &Model{
+		server: s, calledTag: listed.Name, stops: stopStrings(shown.Parameters),
+		thinksUnasked: !switchable && opensThought(shown.Template),
+	}
 	architecture, _ := shown.ModelInfo["general.architecture"].(string)
 	parameters, _ := shown.ModelInfo["general.parameter_count"].(float64)
 	wrapping := fmt.Sprintf("%q %q %q %v %q", shown.Template, renderer(shown), shown.System, cannedMessages(shown), m.stops)
@@ -90,7 +101,10 @@ func (s *Server) Open(ctx context.Context, entry Entry) (*Model, error) {
 		Template: fmt.Sprintf("%x", sha256.Sum256([]byte(wrapping))), System: shown.System,
 		Defaults: normalDefaults(shown.Parameters), Parameters: int64(parameters),
 		Architecture: architecture, Quantization: shown.Details.QuantizationLevel, Bytes: listed.Size,
-		Window: trainedWindow(shown), CanThink: slices.Contains(shown.Capabilities, ollamamodel.CapabilityThinking),
+		Window: trainedWindow(shown), CanThink: switchable || m.thinksUnasked,
+	}
+	if err := m.pinDate(ctx, shown.Template); err != nil {
+		return nil, err
 	}
 	return m, nil
 }

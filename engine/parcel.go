@@ -27,6 +27,8 @@ type Parcel struct {
 	Recipe recipe       `json:"recipe"`
 	// TemplateDigest is ModelInfo.Template on the server that it came from.
 	TemplateDigest string `json:"template_digest,omitempty"`
+	// namedTemplate is the name of the template that the user chose, if any.
+	namedTemplate string
 }
 
 type parcelFile struct {
@@ -83,10 +85,21 @@ func plainName(text string) string {
 
 // fileParcel describes a lone GGUF file, but for its checksum, which is slow to get.
 func fileParcel(name, path, templateName string) (Parcel, error) {
-	template, err := templateOfGGUF(path, templateName)
 	parcel := Parcel{Name: plainName(name), Files: []parcelFile{{path: path}}}
-	parcel.Recipe.useTemplate(template)
+	if templateName != "" {
+		err := parcel.nameTemplate(templateName)
+		return parcel, err
+	}
+	_, err := templateOfGGUF(path, "") // only a check: the template depends on the server
 	return parcel, err
+}
+
+// nameTemplate replaces the parcel's chat template with the user's choice.
+func (p *Parcel) nameTemplate(name string) error {
+	template, err := templateOfGGUF(p.Files[0].path, name)
+	p.Recipe.useTemplate(template)
+	p.namedTemplate, p.TemplateDigest = name, ""
+	return err
 }
 
 // verify checks the files' checksums, and fills in those that are not known yet.
@@ -172,7 +185,7 @@ func recipeOf(shown *api.ShowResponse) recipe {
 	}
 	// Since 0.30 the server shows the file's Jinja when it uses that. The Modelfile
 	// still has the template that the model was installed with.
-	if match := templateText.FindStringSubmatch(shown.Modelfile); match != nil && strings.Contains(r.Template, "{%") {
+	if match := templateText.FindStringSubmatch(shown.Modelfile); match != nil && isJinja(r.Template) {
 		r.Template = strings.Join(match[1:], "")
 	}
 	if isBare(r.Template) {

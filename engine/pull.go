@@ -75,10 +75,11 @@ func (s *Server) pullFiles(ctx context.Context, entry Entry, progress Progress) 
 
 func (s *Server) installFiles(ctx context.Context, entry Entry, files []localFile) error {
 	if entry.Hub.isGGUF() {
-		template, err := templateOfGGUF(files[0].path, entry.Template)
+		template, err := s.templateFor(files[0].path, entry.Template)
 		if err != nil {
 			return err
 		}
+		s.explainTemplate(entry.Name, entry.Template, template)
 		return s.create(ctx, entry.ownTag(), files, template, "")
 	}
 	s.options.Notify("Converting " + entry.Name + " to GGUF.")
@@ -87,7 +88,7 @@ func (s *Server) installFiles(ctx context.Context, entry Entry, files []localFil
 	if strings.EqualFold(quantize, "f16") { // what conversion gives
 		quantize = ""
 	}
-	err := s.create(ctx, entry.ownTag(), files, template, quantize)
+	err := s.create(ctx, entry.ownTag(), files, template.withPersonas(""), quantize)
 	if err != nil && ctx.Err() == nil && !strings.Contains(err.Error(), "no space left") {
 		return fmt.Errorf("%w (%w)", errCannotConvert, err)
 	}

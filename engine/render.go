@@ -9,15 +9,37 @@ import (
 // Render returns the prompt that the server builds from messages when thinking is
 // off, or nothing if the server does not show it.
 func (m *Model) Render(ctx context.Context, messages []Message, window int) (string, error) {
-	wire := m.wireRequest(Request{Messages: messages, Sampling: Sampling{TopP: 1, TopK: 1, MaxTokens: 1}, Window: window})
-	wire.DebugRenderOnly = true
-	return ask(ctx, m.server, func(ctx context.Context) (prompt string, err error) {
-		err = m.server.client.Chat(ctx, wire, func(chunk api.ChatResponse) error {
-			if chunk.DebugInfo != nil {
-				prompt = chunk.DebugInfo.RenderedTemplate
-			}
-			return nil
-		})
-		return prompt, err
+	chat := m.wireRequest(Request{Messages: messages, Sampling: Sampling{TopP: 1, TopK: 1, MaxTokens: 1}, Window: window})
+	return ask(ctx, m.server, func(ctx context.Context) (string, error) { return m.render(ctx, *chat) })
+}
+
+// render returns the prompt that the model gets for a chat request.
+func (m *Model) render(ctx context.Context, chat api.ChatRequest) (prompt string, err error) {
+	chat.DebugRenderOnly = true
+	err = m.server.stream(ctx, "api/chat", chat, func(chunk api.ChatResponse) error {
+		if chunk.DebugInfo != nil {
+			prompt = chunk.DebugInfo.RenderedTemplate
+		}
+		return nil
 	})
+	if err != nil || len(chat.Messages) == 0 {
+		return prompt, err
+	}
+	return withPinnedDate(prompt, chat.Messages[0].Content, m.dateFormats)
+}
+
+// send streams the reply to a chat request. Ollama gives a Jinja template no date
+// but today's, so a prompt with a date is rendered first and then sent as it stands.
+func (m *Model) send(ctx context.Context, chat *api.ChatRequest, each func(api.ChatResponse) error) error {
+	if len(m.dateFormats) == 0 {
+		return m.server.stream(ctx, "api/chat", chat, each)
+	}
+	prompt, err := m.render(ctx, *chat)
+	if err != nil {
+		return err
+	}
+	return m.server.stream(ctx, "api/generate", api.GenerateRequest{
+		Model: chat.Model, Prompt: prompt, Raw: true, Think: chat.Think, Options: chat.Options, KeepAlive: chat.KeepAlive,
+		Truncate: chat.Truncate, Shift: chat.Shift, Logprobs: chat.Logprobs, TopLogprobs: chat.TopLogprobs,
+	}, each)
 }

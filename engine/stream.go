@@ -12,14 +12,14 @@ import (
 	"github.com/ollama/ollama/api"
 )
 
-// streamChat is the client's Chat without the 8 MB that it allocates for each
-// call, which was half of a run's own CPU time.
-func (s *Server) streamChat(ctx context.Context, chat *api.ChatRequest, each func(api.ChatResponse) error) error {
-	body, err := json.Marshal(chat)
+// stream is the client's Chat or Generate without the 8 MB that they allocate for
+// each call, which would be half of a run's own CPU time.
+func (s *Server) stream(ctx context.Context, route string, message any, each func(api.ChatResponse) error) error {
+	body, err := json.Marshal(message)
 	if err != nil {
 		return err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.address.JoinPath("api/chat").String(), bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.address.JoinPath(route).String(), bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
@@ -40,6 +40,9 @@ func (s *Server) streamChat(ctx context.Context, chat *api.ChatRequest, each fun
 		var chunk struct {
 			api.ChatResponse
 			Error string `json:"error"`
+			// The generate route has these in place of a message.
+			Response string `json:"response"`
+			Thinking string `json:"thinking"`
 		}
 		if err := decoder.Decode(&chunk); errors.Is(err, io.EOF) {
 			return nil
@@ -48,6 +51,8 @@ func (s *Server) streamChat(ctx context.Context, chat *api.ChatRequest, each fun
 		} else if chunk.Error != "" {
 			return errors.New(chunk.Error)
 		}
+		chunk.Message.Content += chunk.Response
+		chunk.Message.Thinking += chunk.Thinking
 		if err := each(chunk.ChatResponse); err != nil {
 			return err
 		}

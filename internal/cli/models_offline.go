@@ -17,7 +17,7 @@ import (
 )
 
 func templateFlag() cli.Flag {
-	return &cli.StringFlag{Name: "template", Usage: "use the chat `FORMAT` qwen3, gemma3, llama3 or chatml (default: the one that the file describes)"}
+	return &cli.StringFlag{Name: "template", Usage: "use the chat `FORMAT` own, qwen3, qwq, smollm3, gemma3, llama3 or chatml (default: the file's own, if the server can render it)"}
 }
 
 func importCommand(env Env) *cli.Command {
