@@ -159,6 +159,7 @@ func (r *Report) runWarnings() (all []string) {
 		if 20*cut > scored {
 			warn("%s: %d of %d trials ran out of tokens and score 0. A larger --max-tokens may change the ranking.", s.Title(), cut, scored)
 		}
+		all = append(all, s.hopWarnings()...)
 	}
 	for _, source := range r.sources {
 		for _, start := range source.Manifest.Starts {

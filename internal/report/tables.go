@@ -33,6 +33,7 @@ var tableKinds = []tableKind{
 	{"fit-free", freeFitRows, nil},
 	{"rivals", rivalRows, nil},
 	{"chains", chainRows, nil},
+	{"hops", hopRows, nil},
 	{"mistakes", mistakeRows, nil},
 }
 
