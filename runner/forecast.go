@@ -35,6 +35,7 @@ func DryRun(ctx context.Context, config Config, work Work) (forecasts []Forecast
 	if err != nil {
 		return nil, err
 	}
+	config = asBegun(config)
 	if config.Dir, err = os.MkdirTemp("", "fano-dry-run-"); err != nil {
 		return nil, err
 	}

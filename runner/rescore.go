@@ -66,8 +66,12 @@ func (done *Rescored) add(ctx context.Context, dir string) (err error) {
 // replay updates a trial, unless this build cannot play its method.
 func replay(ctx context.Context, manifest trace.Manifest, trial *trace.Trial, sample *trace.Sample) (replayed bool, err error) {
 	methods := method.All()
-	m := slices.IndexFunc(methods, func(m method.Method) bool { return m.Name == trial.Method && m.Version == manifest.Prompts[m.Name] })
-	if m < 0 {
+	at := slices.IndexFunc(methods, func(m method.Method) bool { return m.Name == trial.Method })
+	if at < 0 {
+		return false, nil
+	}
+	m, ok := methods[at].AtVersion(manifest.Prompts[trial.Method])
+	if !ok {
 		return false, nil
 	}
 	model := slices.IndexFunc(manifest.Models, func(m trace.Model) bool { return m.Name == trial.Model })
@@ -81,7 +85,7 @@ func replay(ctx context.Context, manifest trace.Manifest, trial *trace.Trial, sa
 		p.known[call.Key] = call
 	}
 
-	again, err := p.play(ctx, methods[m])
+	again, err := p.play(ctx, m)
 	// A method that now ends sooner keeps the calls that it no longer needs.
 	needed := trial.Calls[:min(len(again.Calls), len(trial.Calls))]
 	if errors.Is(err, errNeverAsked) || !slices.EqualFunc(again.Calls, needed, func(a, b trace.Call) bool { return a.Key == b.Key }) {

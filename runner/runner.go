@@ -124,7 +124,7 @@ func Open(ctx context.Context, config Config) (s *Session, err error) {
 	if config.Progress == nil {
 		config.Progress = silence{}
 	}
-	s = &Session{config: config, unchanged: map[trace.SampleKey]bool{}, warned: map[string]bool{}}
+	s = &Session{config: asBegun(config), unchanged: map[trace.SampleKey]bool{}, warned: map[string]bool{}}
 	if err := s.openHosts(ctx); err != nil {
 		return nil, err
 	}
@@ -230,6 +230,11 @@ func (s *Session) begin() {
 		}
 	}
 	start.Host, start.ServerVersion = strings.Join(names, ", "), strings.Join(versions, ", ")
+	for _, m := range s.config.Methods {
+		if isOutdated(m) {
+			s.config.Progress.Notify(fmt.Sprintf("This run goes on with version %d of the %s prompts. A new --out directory gets today's.", m.Version, m.Name))
+		}
+	}
 	s.manifest.Starts, s.started = append(s.manifest.Starts, start), true
 }
 

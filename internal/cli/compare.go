@@ -12,11 +12,15 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"fano/analysis"
+	"fano/internal/begun"
 	"fano/internal/compare"
 	"fano/internal/names"
 	"fano/internal/report"
 	"fano/internal/usage"
+	"fano/runner"
+	"fano/runner/trace"
 	"fano/tasks"
+	"fano/tasks/mhqa"
 )
 
 func compareCommand(env Env) *cli.Command {
@@ -90,12 +94,31 @@ func (env Env) compare(ctx context.Context, c *cli.Command) error {
 }
 
 func (env Env) compareModels(ctx context.Context, c *cli.Command, models []string) (dir string, err error) {
-	// Without named cells, this grid only stands in for the tasks.
-	shared, grid, err := env.configOf(ctx, c, models, &preset{methods: []string{"direct"}})
+	shared, err := env.configOf(ctx, c, models)
+	if err != nil {
+		return "", err
+	}
+	config, grid, err := planComparison(c, shared, begunNamesOfComparison(c, shared))
 	if err != nil {
 		return "", err
 	}
 	defer grid.close()
+	progress := newRunProgress(env)
+	config.Progress = progress
+	err = withServers(ctx, c, &config.Config, func(ctx context.Context) error { return compare.Run(ctx, config) })
+	if !progress.finish() {
+		return "", err
+	}
+	return config.Dir, err
+}
+
+// planComparison adds the grid and the directory. Close the grid after use.
+func planComparison(c *cli.Command, shared runner.Config, begunNames string) (compare.Config, *grid, error) {
+	// Without named cells, this grid only stands in for the tasks.
+	grid, err := planGrid(c, &shared, &preset{methods: []string{"direct"}}, begunNames)
+	if err != nil {
+		return compare.Config{}, nil, err
+	}
 	config := compare.Config{Config: shared, Margin: c.Float("margin"), MaxPairs: c.Int("max-pairs"), FromFile: grid.file != nil}
 	if grid.ladders == nil {
 		config.Series = grid.series
@@ -104,18 +127,28 @@ func (env Env) compareModels(ctx context.Context, c *cli.Command, models []strin
 		config.Ladders = append(config.Ladders, compare.Ladder{Rungs: rungs.series, Trial: rungs.reseeded, First: rungs.first})
 	}
 	if cells := len(config.Series) * len(config.Methods); !config.FromFile && config.MaxPairs < cells {
-		return "", usage.Errorf("--max-pairs %d cannot cover %d cells; raise it, or name fewer", config.MaxPairs, cells)
+		return config, nil, usage.Errorf("--max-pairs %d cannot cover %d cells; raise it, or name fewer", config.MaxPairs, cells)
 	}
 	if !c.IsSet("out") {
 		config.Dir = filepath.Join("runs", fmt.Sprintf("compare_%s_%.3x", filepath.Base(config.Dir), sha256.Sum256(cellNames(config, grid.series))))
 	}
-	progress := newRunProgress(env)
-	config.Progress = progress
-	err = withServers(ctx, c, &config.Config, func(ctx context.Context) error { return compare.Run(ctx, config) })
-	if !progress.finish() {
-		return "", err
+	return config, grid, nil
+}
+
+// begunNamesOfComparison looks for the comparison that this command would go on with.
+// Its default directory depends on the names, so it looks in that of each.
+func begunNamesOfComparison(c *cli.Command, shared runner.Config) string {
+	if c.IsSet("data") {
+		return ""
 	}
-	return config.Dir, err
+	for _, names := range []string{mhqa.TypedNames, mhqa.PlainNames} {
+		if config, _, err := planComparison(c, shared, names); err == nil && trace.IsRun(config.Dir) {
+			if begunNames := begun.Read(config.Dir).Names(); begunNames != "" {
+				return begunNames
+			}
+		}
+	}
+	return ""
 }
 
 // cellNames differs wherever a stored comparison would refuse to go on.

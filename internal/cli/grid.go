@@ -12,6 +12,7 @@ import (
 	"fano/runner/method"
 	"fano/tasks"
 	"fano/tasks/dataset"
+	"fano/tasks/mhqa"
 	"fano/tasks/registry"
 )
 
@@ -38,6 +39,7 @@ func generatorFlags() []cli.Flag {
 		&cli.StringSliceFlag{Name: "hops", Usage: "hop counts, or steps of a machine: a `LIST` such as 1,2,4"},
 		&cli.StringSliceFlag{Name: "lengths", Usage: "context lengths in tokens, a `LIST` such as 500,2k,10k; with --data, contexts are padded to them"},
 		&cli.FloatFlag{Name: "distractors", Value: 0.25, Usage: "the `SHARE` of the context that look-alike chains fill at 1 hop"},
+		&cli.StringFlag{Name: "names", Usage: "the `STYLE` of the entities' names: typed shows their kind, plain does not (default: what the run began with, else typed)"},
 		&cli.IntFlag{Name: "states", Config: decimal, Value: 8, Usage: "a machine has `N` states"},
 		&cli.IntFlag{Name: "actions", Config: decimal, Value: 3, Usage: "a machine has `N` different inputs"},
 		&cli.IntFlag{Name: "chunk", Config: decimal, Value: 5, Usage: "InfoQA gives a machine `N` inputs in each call"},
@@ -75,7 +77,8 @@ func (g *grid) close() {
 }
 
 // gridOf reads the grid's flags. fallback, if set, stands in for the default preset.
-func gridOf(c *cli.Command, fallback *preset) (*grid, error) {
+// begunNames is how the run has named its entities so far, if it has any.
+func gridOf(c *cli.Command, fallback *preset, begunNames string) (*grid, error) {
 	chosen, ok := presets[strings.ToLower(c.String("preset"))]
 	if !ok {
 		return nil, usage.Errorf("there is no --preset %q; use quick, demo or paper", c.String("preset"))
@@ -92,7 +95,25 @@ func gridOf(c *cli.Command, fallback *preset) (*grid, error) {
 	if c.IsSet("data") {
 		return g, g.read(c)
 	}
-	return g, g.generate(c)
+	if names := cmp.Or(strings.ToLower(strings.TrimSpace(c.String("names"))), begunNames); names != "" {
+		return g, g.generate(c, names)
+	}
+	return g, g.generateTyped(c)
+}
+
+// generateTyped gives the grid typed names. They take more tokens, so it falls back
+// to plain ones if only those fit its shortest contexts.
+func (g *grid) generateTyped(c *cli.Command) error {
+	plain := *g
+	typedErr := g.generate(c, mhqa.TypedNames)
+	if typedErr == nil || plain.generate(c, mhqa.PlainNames) != nil {
+		return typedErr
+	}
+	*g = plain
+	for i := range g.series {
+		g.series[i].Warning = cmp.Or(g.series[i].Warning, "all samples have plain names, because for typed ones "+typedErr.Error())
+	}
+	return nil
 }
 
 func (g *grid) read(c *cli.Command) (err error) {
@@ -117,7 +138,7 @@ func (g *grid) read(c *cli.Command) (err error) {
 	return err
 }
 
-func (g *grid) generate(c *cli.Command) (err error) {
+func (g *grid) generate(c *cli.Command, names string) (err error) {
 	if c.IsSet("hops") {
 		if g.preset.hops, err = counts(c, "hops", "1,2,4"); err != nil {
 			return err
@@ -134,7 +155,7 @@ func (g *grid) generate(c *cli.Command) (err error) {
 	}
 	options := registry.Options{
 		Seed: c.Int64("seed"), Count: g.preset.samples, Distractors: c.Float("distractors"),
-		States: c.Int("states"), Actions: c.Int("actions"), Chunk: c.Int("chunk"),
+		States: c.Int("states"), Actions: c.Int("actions"), Chunk: c.Int("chunk"), Names: names,
 	}
 	for _, task := range chosen {
 		if g.preset.hops == nil || g.preset.lengths == nil {

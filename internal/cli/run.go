@@ -13,6 +13,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"fano/analysis"
+	"fano/internal/begun"
 	"fano/internal/names"
 	"fano/internal/table"
 	"fano/internal/usage"
@@ -54,16 +55,20 @@ func (env Env) run(ctx context.Context, c *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	config, grid, err := env.configOf(ctx, c, c.StringSlice("model"), nil)
+	config, err := env.configOf(ctx, c, c.StringSlice("model"))
 	if err != nil {
 		return err
 	}
-	defer grid.close()
 	if config.Shard, err = shardOf(c); err != nil {
 		return err
 	} else if config.Shard.Count > 0 {
 		config.Dir = filepath.Join(config.Dir, config.Shard.Dir())
 	}
+	grid, err := planGrid(c, &config, nil, begun.Read(config.Dir).Names())
+	if err != nil {
+		return err
+	}
+	defer grid.close()
 	work := runner.Work{Series: grid.series}
 	if c.IsSet("precision") {
 		if config.Shard.Count > 1 {

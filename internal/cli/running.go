@@ -33,8 +33,8 @@ func runningFlags() []cli.Flag {
 	)
 }
 
-// configOf reads all of a run's configuration but its servers. Close the grid after use.
-func (env Env) configOf(ctx context.Context, c *cli.Command, models []string, fallback *preset) (config runner.Config, g *grid, err error) {
+// configOf reads all of a run's configuration but its servers and its grid.
+func (env Env) configOf(ctx context.Context, c *cli.Command, models []string) (config runner.Config, err error) {
 	config = runner.Config{Parallel: c.Int("parallel"), Drain: ctx.Done()}
 	config.Settings, err = settingsOf(c)
 	if c.IsSet("parallel") {
@@ -47,23 +47,29 @@ func (env Env) configOf(ctx context.Context, c *cli.Command, models []string, fa
 		err = cmp.Or(err, usage.Errorf("--budget must be above 0; give a time such as 8h or 90m"))
 	}
 	if err != nil {
-		return config, nil, err
+		return config, err
 	}
 	if config.Models, err = env.entries(c, models); err != nil {
-		return config, nil, err
+		return config, err
 	}
-	if g, err = gridOf(c, fallback); err != nil {
-		return config, nil, err
+	config.Dir = cmp.Or(c.String("out"), defaultDir(config, c.String("data")))
+	return config, nil
+}
+
+// planGrid reads the grid, and adds its methods to the configuration. Close the grid after use.
+func planGrid(c *cli.Command, config *runner.Config, fallback *preset, begunNames string) (*grid, error) {
+	g, err := gridOf(c, fallback, begunNames)
+	if err != nil {
+		return nil, err
 	}
 	if config.Methods, err = g.methods(c); err != nil {
 		g.close()
-		return config, nil, err
+		return nil, err
 	}
 	if g.file != nil {
 		config.Dropped = g.file.Dropped
 	}
-	config.Dir = cmp.Or(c.String("out"), defaultDir(config, c.String("data")))
-	return config, g, nil
+	return g, nil
 }
 
 // withServers connects to the hosts for as long as work takes. Ending ctx only

@@ -101,6 +101,7 @@ func (c *chain) contract(ctx context.Context, _ Reply, finding Result) (*Result,
 	if err != nil {
 		return nil, err
 	}
+	reply.Text = beforeInventedExample(reply.Text)
 	rest := questionIn(reply)
 	switch {
 	case rest == "" && reply.Cut != "":
@@ -134,6 +135,18 @@ var (
 	questionLabel = regexp.MustCompile(`(?i)^[\s*_#>\d.)-]*((?:first|next|new|sub|rewritten|follow.?up)?[ -]*(?:sub)?[ -]*question)?[\s\d*_]*:[\s*_]*`)
 	listMarker    = regexp.MustCompile(`^(?:[-*•]|\d+[.)])\s+`)
 )
+
+// inventedExample is a further example, which a model may add to those of the prompt.
+var inventedExample = regexp.MustCompile(`(?ms)^(?:New question:|Done\b).*?(^Question:)`)
+
+// beforeInventedExample cuts such examples off, since their "Done" or their new
+// question would be taken for the reply's own.
+func beforeInventedExample(reply string) string {
+	if at := inventedExample.FindStringSubmatchIndex(reply); at != nil {
+		return reply[:at[2]]
+	}
+	return reply
+}
 
 // questionIn returns the question that a reply was asked to write, or "". A line
 // labelled as a new question comes before one that merely repeats "Question:".

@@ -29,7 +29,8 @@ type Method struct {
 	Shows int
 	// Needs is empty for a method that suits every task.
 	Needs Need
-	// Version changes whenever the same replies would lead to other prompts.
+	// Version changes whenever the same replies would lead to other prompts. The
+	// version before it then goes into versions.go.
 	Version int
 	// Solve returns the model's errors as they are. Whatever the model itself
 	// does wrong is a Result.
@@ -59,10 +60,10 @@ func All() []Method {
 		singlePass("react", "ReAct"),
 		singlePass("plan-and-solve", "P&S"),
 		singlePass("self-ask", "S-A"),
-		{Name: "infoqa", Label: "InfoQA", Asides: true, Version: 1, Solve: infoQA{decompose: true, prune: true}.solve},
+		{Name: "infoqa", Label: "InfoQA", Asides: true, Version: 2, Solve: infoQA{decompose: true, prune: true}.solve},
 		{Name: "infoqa-no-decomposition", Label: "w/o D.", Version: 1, Solve: infoQA{prune: true}.solve},
-		{Name: "infoqa-no-pruning", Label: "w/o P.", Asides: true, Version: 1, Solve: infoQA{decompose: true}.solve},
-		{Name: "fsm-prompting", Label: "FSM-P", Asides: true, Needs: aQuestion, Version: 1, Solve: fsmPrompting},
+		{Name: "infoqa-no-pruning", Label: "w/o P.", Asides: true, Version: 2, Solve: infoQA{decompose: true}.solve},
+		{Name: "fsm-prompting", Label: "FSM-P", Asides: true, Needs: aQuestion, Version: 2, Solve: fsmPrompting},
 		{Name: "turn-by-turn", Label: "Turns", Needs: aWalk, Version: 1, Solve: turnByTurn},
 		{Name: "infoqa-retrieve", Label: "InfoQA-R", Shows: mostShown, Needs: aQuestion, Version: 3, Solve: infoQARetrieve},
 		{Name: "retrieve-direct", Label: "R-Direct", Shows: mostShown, Needs: aQuestion, Version: 2, Solve: retrieveDirect},
@@ -81,6 +82,9 @@ type Problem struct {
 	// OnStep, if set, may be told of each hop, from 1, as it is found. A number that
 	// comes again replaces the steps from there on.
 	OnStep func(hop int, step trace.Step)
+
+	// prompts, if set, are an earlier version's.
+	prompts *template.Template
 }
 
 // Whole returns the span of the whole context, for Prompt.Show.
@@ -139,7 +143,7 @@ type Result struct {
 	Steps   []trace.Step
 }
 
-//go:embed prompts/*.tmpl
+//go:embed prompts
 var promptFiles embed.FS
 
 var prompts = template.Must(template.ParseFS(promptFiles, "prompts/*.tmpl"))
@@ -160,7 +164,7 @@ type promptData struct {
 // ask fills the named template into the prompt's text and sends it.
 func ask(ctx context.Context, model Model, prompt Prompt, name string, data promptData) (Reply, error) {
 	var text strings.Builder
-	if err := prompts.ExecuteTemplate(&text, name, data); err != nil {
+	if err := cmp.Or(data.prompts, prompts).ExecuteTemplate(&text, name, data); err != nil {
 		return Reply{}, err
 	}
 	prompt.Text, prompt.Steps = strings.TrimSpace(text.String()), cmp.Or(data.Step.Inputs, len(data.Walk.Inputs))

@@ -52,9 +52,14 @@ func play(t *testing.T, name string, replies ...string) (Result, []Prompt) {
 
 func playOn(t *testing.T, problem Problem, name string, replies ...string) (Result, []Prompt) {
 	t.Helper()
-	model := &script{replies: replies}
 	all := All()
-	result, err := all[slices.IndexFunc(all, func(m Method) bool { return m.Name == name })].Solve(t.Context(), problem, model)
+	return playMethod(t, problem, all[slices.IndexFunc(all, func(m Method) bool { return m.Name == name })], replies...)
+}
+
+func playMethod(t *testing.T, problem Problem, m Method, replies ...string) (Result, []Prompt) {
+	t.Helper()
+	model := &script{replies: replies}
+	result, err := m.Solve(t.Context(), problem, model)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -78,6 +83,9 @@ func TestMethodsEnd(t *testing.T) {
 		{"refinement changes nothing", "self-refine", []string{right, "Fine.", "No changes are needed."}, "Tessaly Works", trace.Answered, 3},
 		{"a single hop", "infoqa", []string{"Sub-question: " + firmQuestion, right}, "Tessaly Works", trace.Answered, 2},
 		{"done after a reworded hop", "infoqa", []string{"Sub-question: Who bought it?", right, "Done"}, "Tessaly Works", trace.Answered, 3},
+		{"the working before a sub-question", "infoqa", []string{"Parts: (1) Who bought it?\nLast part: (1) Who bought it?\nSub-question: " + firmQuestion, right}, "Tessaly Works", trace.Answered, 2},
+		{"an invented example is done, and the question is not", "infoqa",
+			[]string{twoHops[0], wrong, twoHops[2] + "\n\nQuestion: Who won?\nFound: Who won? Ada\nDone", twoHops[3], right}, "Tessaly Works", trace.Answered, 5},
 		{"a hop without an answer", "infoqa", []string{"Sub-question: Who employs Oda Venn?", "and…"}, "", trace.Looped, 2},
 		{"never done", "infoqa", []string{"Sub-question: Who a?", wrong, "New question: Who b?", "Sub-question: Who c?", wrong, "New question: Who d?"}, "", trace.OutOfSteps, 12},
 		{"one call without decomposition", "infoqa-no-decomposition", []string{right}, "Tessaly Works", trace.Answered, 1},
@@ -143,27 +151,37 @@ func TestPromptsMatchTheirVersions(t *testing.T) {
 	pinned := map[string]string{
 		"direct": "1:45f0257b", "cot": "1:bb2c1e5b", "self-refine": "1:f9fbf0e7", "self-consistency": "1:c6fc38e9",
 		"react": "1:aba356e5", "plan-and-solve": "1:b0131e29", "self-ask": "1:33f85f26",
-		"infoqa": "1:4ff9082b", "infoqa-no-decomposition": "1:b3271219", "infoqa-no-pruning": "1:03f7fe4a",
-		"fsm-prompting": "1:536b9b7f", "turn-by-turn": "1:ebc7a67c", "infoqa-retrieve": "3:baf230b2", "retrieve-direct": "2:022ee83a",
+		"infoqa": "1:4ff9082b 2:0aef97c6", "infoqa-no-decomposition": "1:b3271219", "infoqa-no-pruning": "1:03f7fe4a 2:22b64127",
+		"fsm-prompting": "1:536b9b7f 2:337b40f5", "turn-by-turn": "1:ebc7a67c", "infoqa-retrieve": "3:baf230b2", "retrieve-direct": "2:022ee83a",
 	}
 	for _, m := range All() {
-		var prompts []Prompt
-		if m.Suits(tasks.Series{}) {
-			_, prompts = play(t, m.Name, twoHops...)
-		}
-		if m.Suits(tasks.Series{Sequential: true}) {
-			_, onWalk := playOn(t, walkProblem, m.Name, "Answer: River")
-			prompts = append(prompts, onWalk...)
-		}
-		hash := sha256.New()
-		for _, p := range prompts {
-			fmt.Fprintln(hash, p.After, p.Show, p.Text)
-			if strings.ContainsAny(p.Text, "<>[]{}") {
-				t.Errorf("%s has a placeholder that a model could echo: %s", m.Name, p.Text)
+		var got []string
+		for version := 1; version <= m.Version; version++ {
+			if then, ok := m.AtVersion(version); ok {
+				got = append(got, fmt.Sprintf("%d:%.4x", then.Version, promptHash(t, then)))
 			}
 		}
-		if got := fmt.Sprintf("%d:%.4x", m.Version, hash.Sum(nil)); got != pinned[m.Name] {
-			t.Errorf("%q: %q, is not what was pinned", m.Name, got)
+		if strings.Join(got, " ") != pinned[m.Name] {
+			t.Errorf("%q: %q, is not what was pinned", m.Name, strings.Join(got, " "))
 		}
 	}
+}
+
+func promptHash(t *testing.T, m Method) []byte {
+	var prompts []Prompt
+	if m.Suits(tasks.Series{}) {
+		_, prompts = playMethod(t, firmProblem, m, twoHops...)
+	}
+	if m.Suits(tasks.Series{Sequential: true}) {
+		_, onWalk := playMethod(t, walkProblem, m, "Answer: River")
+		prompts = append(prompts, onWalk...)
+	}
+	hash := sha256.New()
+	for _, p := range prompts {
+		fmt.Fprintln(hash, p.After, p.Show, p.Text)
+		if strings.ContainsAny(p.Text, "<>[]{}") {
+			t.Errorf("%s has a placeholder that a model could echo: %s", m.Name, p.Text)
+		}
+	}
+	return hash.Sum(nil)
 }
