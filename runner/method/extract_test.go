@@ -93,6 +93,20 @@ func TestAChoiceIsNotReplacedByItsReason(t *testing.T) {
 	}
 }
 
+func TestASentenceWithTwoNewNamesGivesTheOneOfTheAskedKind(t *testing.T) {
+	const question = "Which farm supplies the restaurant run by Oda Venn?"
+	for sentence, want := range map[string]string{
+		"Berryview Farm supplies Fortwick Restaurant":               "Berryview Farm",
+		"The restaurant Fortwick gets supplies from Berryview Farm": "Berryview Farm",
+		"Berryview Farm and Oakley Farm supply Fortwick Restaurant": "Berryview Farm and Oakley Farm supply Fortwick Restaurant",
+		"Berryview supplies the restaurant that is called Fortwick": "Berryview supplies the restaurant that is called Fortwick",
+	} {
+		if got := extract("Answer: "+sentence+".", question, true); got != want {
+			t.Errorf("%q gave %q, want %q", sentence, got, want)
+		}
+	}
+}
+
 func TestCutReplyCountsOnlyAFinishedAnswerLine(t *testing.T) {
 	for reply, want := range map[string]Result{
 		"Answer: Tessaly Works\nand then and then": {Answer: "Tessaly Works", Outcome: trace.Answered},

@@ -45,7 +45,7 @@ func tidy(value, question string) string {
 	if match := verdict.FindStringSubmatch(value); match != nil {
 		return match[1]
 	}
-	if names := newNames(value, question); len(names) == 1 && restates(value, question) && !choosesFrom(value, question) {
+	if names := ofAskedKind(newNames(value, question), question); len(names) == 1 && restates(value, question) && !choosesFrom(value, question) {
 		return names[0]
 	}
 	if short := trimDecoration(explanation.ReplaceAllString(value, "")); isName(short) {
@@ -145,6 +145,28 @@ var copula = regexp.MustCompile(` (?:is|was|are|were) `)
 func restates(text, question string) bool {
 	shared := sharedWords(text, question)
 	return !isName(trimDecoration(text)) && (shared >= 2 || shared == 1 && (copula.MatchString(text) || linksTwoNames(text)))
+}
+
+var askedKind = regexp.MustCompile(`^(?:\pL+ )?[Ww]h(?:ich|at) (\pL+)`)
+
+// ofAskedKind keeps the farms among names if the question begins "Which farm", since a
+// sentence that answers it may also name the entity in between. If no name shows that
+// kind, it keeps them all.
+func ofAskedKind(names []string, question string) []string {
+	kind := askedKind.FindStringSubmatch(question)
+	if kind == nil {
+		return names
+	}
+	var kept []string
+	for _, name := range names {
+		if wordSet(plainWords(name))[strings.ToLower(kind[1])] {
+			kept = append(kept, name)
+		}
+	}
+	if len(kept) == 0 {
+		return names
+	}
+	return kept
 }
 
 var secondOption = regexp.MustCompile(` or (?:the )?["“]?[\p{Lu}\d]`)
