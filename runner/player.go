@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"fano/engine"
 	"fano/runner/method"
 	"fano/runner/trace"
@@ -52,7 +54,7 @@ func (p *player) play(ctx context.Context, m method.Method) (trace.Trial, error)
 		SampleID: s.ID, BaseChain: cmp.Or(s.BaseChain, s.ID), Chance: s.Chance, ContextTokens: s.ContextTokens,
 	}}
 	problem := method.Problem{
-		Context: s.Context, Question: s.Question, Wording: p.wording,
+		Context: s.Context, Question: s.Question, Wording: p.wording, Rule: tasks.Rule(s.Rule),
 		Walk: tasks.Walk{Start: s.Start, Inputs: s.Inputs, Chunk: s.Chunk, StepQuestion: s.StepQuestion},
 	}
 	for _, transition := range s.Transitions {
@@ -66,7 +68,8 @@ func (p *player) play(ctx context.Context, m method.Method) (trace.Trial, error)
 	p.trial.Outcome, p.trial.Steps = result.Outcome, result.Steps
 	if result.Outcome == trace.Answered {
 		p.trial.Prediction = strings.ToValidUTF8(result.Answer, "\uFFFD")
-		p.trial.F1, p.trial.ExactMatch = tasks.Rule(s.Rule).Score(result.Answer, s.Answers)
+		// A file's answers are composed when it is read, so the reply must be too.
+		p.trial.F1, p.trial.ExactMatch = problem.Rule.Score(norm.NFC.String(result.Answer), s.Answers)
 	}
 	return p.trial, err
 }

@@ -19,24 +19,36 @@ const (
 	RuleSquad Rule = "squad"
 	// RuleExact gives 1 to an exact match after normalising, and otherwise 0.
 	RuleExact Rule = "exact"
+	// RuleText and RuleTextExact are RuleHotpot and RuleExact for users' own answers.
+	// They tell apart what the official scripts do not, such as 5 and -5.
+	RuleText      Rule = "text"
+	RuleTextExact Rule = "text-exact"
 )
 
 // Score returns a prediction's best F1 over the gold answers, and whether it
 // matches one of them exactly.
 func (r Rule) Score(prediction string, answers []string) (f1 float64, exact bool) {
-	predicted := Normalize(prediction)
+	predicted := r.Normalize(prediction)
 	for _, answer := range answers {
-		gold := Normalize(answer)
+		gold := r.Normalize(answer)
 		f1 = max(f1, r.f1(predicted, gold))
 		exact = exact || predicted == gold
 	}
 	return f1, exact
 }
 
+// Normalize puts an answer in the form in which the rule compares it.
+func (r Rule) Normalize(answer string) string {
+	if r == RuleText || r == RuleTextExact {
+		return normalizeText(answer)
+	}
+	return Normalize(answer)
+}
+
 func (r Rule) f1(predicted, gold string) float64 {
-	allOrNothing := r == RuleExact ||
+	allOrNothing := r == RuleExact || r == RuleTextExact ||
 		r == RuleSquad && (predicted == "" || gold == "") ||
-		r == RuleHotpot && (isVerdict(predicted) || isVerdict(gold))
+		(r == RuleHotpot || r == RuleText) && (isVerdict(predicted) || isVerdict(gold))
 	switch {
 	case !allOrNothing:
 		return wordF1(strings.Fields(predicted), strings.Fields(gold))

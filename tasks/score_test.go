@@ -43,3 +43,35 @@ func TestScoreIsTheBestOverAllAnswers(t *testing.T) {
 		t.Errorf("got %v, %v; want 1, true", f1, exact)
 	}
 }
+
+func TestUsersRulesTellApartWhatDiffers(t *testing.T) {
+	for _, pair := range [][2]string{
+		{"5", "-5"}, {"314", "3.14"}, {"C++", "C#"}, {"C", "C#"}, {"C", "C++"}, {"12", "1/2"}, {"21", "2-1"}, {"130", "1:30"},
+		{"5", ".5"}, {"A+", "A-"}, {"A", "A-"}, {"1e5", "1e-5"}, {"<5", ">5"}, {"0123", "0,123"}, {"yes", "yes and no"}, {"A", "The"},
+	} {
+		for _, rule := range []Rule{RuleText, RuleTextExact} {
+			if f1, exact := rule.Score(pair[0], pair[1:]); f1 != 0 || exact {
+				t.Errorf("%s gives %v for %q", rule, f1, pair)
+			}
+		}
+	}
+	for _, pair := range [][2]string{{"$5", "-$5"}, {"$5", "€5"}, {"5%", "5"}, {"vitamin", "vitamin A"}} {
+		if f1, exact := RuleText.Score(pair[0], pair[1:]); f1 == 1 || exact {
+			t.Errorf("%q match", pair)
+		}
+	}
+}
+
+func TestUsersRulesIgnoreWhatDoesNot(t *testing.T) {
+	for _, pair := range [][2]string{
+		{"O’Dunlin", "O'Dunlin"}, {"−5", "-5"}, {"+5", "5"}, {".5", "0.5"}, {"1,200", "1200"}, {"5 %", "5%"}, {"1990–1995", "1990-1995"},
+		{"„Tern“", "the Tern."}, {"青石港。", "青石港"}, {"STRASSE", "Straße"}, {"Cre\u0301py", "Crépy"}, {"１２", "12"}, {"B-52", "B52"}, {"A", "a."},
+		{"May 5, 1821", "May 5 1821"},
+	} {
+		for _, rule := range []Rule{RuleText, RuleTextExact} {
+			if f1, exact := rule.Score(pair[0], pair[1:]); f1 != 1 || !exact {
+				t.Errorf("%s gives %v for %q", rule, f1, pair)
+			}
+		}
+	}
+}

@@ -6,6 +6,10 @@ import (
 	"regexp"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
+	"fano/internal/extract"
+	"fano/internal/prose"
 	"fano/runner/trace"
 	"fano/tasks"
 )
@@ -133,7 +137,6 @@ func (c *chain) keepEverything(ctx context.Context, reading Reply, finding Resul
 var (
 	saysDone      = regexp.MustCompile(`(?im)^\W*done\W*$`)
 	questionLabel = regexp.MustCompile(`(?i)^[\s*_#>\d.)-]*((?:first|next|new|sub|rewritten|follow.?up)?[ -]*(?:sub)?[ -]*question)?[\s\d*_]*:[\s*_]*`)
-	listMarker    = regexp.MustCompile(`^(?:[-*•]|\d+[.)])\s+`)
 )
 
 // inventedExample is a further example, which a model may add to those of the prompt.
@@ -152,7 +155,10 @@ func beforeInventedExample(reply string) string {
 // labelled as a new question comes before one that merely repeats "Question:".
 func questionIn(reply Reply) string {
 	best, bestRank := "", 0
-	for line := range strings.Lines(finishedLines(reply.Text, reply.Cut == "")) {
+	if reply.Cut != "" {
+		reply.Text = extract.WholeLines(reply.Text)
+	}
+	for line := range strings.Lines(reply.Text) {
 		label := questionLabel.FindStringSubmatch(line)
 		text, rank := strings.TrimSpace(line), 2
 		if label != nil {
@@ -161,7 +167,7 @@ func questionIn(reply Reply) string {
 				rank = 1
 			}
 		}
-		text, _, isQuestion := strings.Cut(listMarker.ReplaceAllString(text, ""), "?")
+		text, _, isQuestion := strings.Cut(prose.WithoutListMarker(text), "?")
 		text = strings.Trim(strings.ReplaceAll(text, "**", ""), " \r\n`\"“”")
 		// Unlabelled text counts only with a question mark.
 		if (isQuestion || rank == 3 && strings.Contains(text, " ")) && text != "" && rank > bestRank {
@@ -174,7 +180,11 @@ func questionIn(reply Reply) string {
 // quoteIn returns a sentence of the reply that holds the finding and really
 // stands in the context, or "".
 func quoteIn(reply, context, finding string) string {
-	for _, sentence := range sentences(reply) {
+	var sentences []string
+	for line := range strings.Lines(reply) {
+		sentences = append(sentences, prose.Sentences(prose.WithoutListMarker(strings.TrimSpace(line)))...)
+	}
+	for _, sentence := range sentences {
 		for piece := range strings.FieldsFuncSeq(sentence, func(r rune) bool { return strings.ContainsRune("\"“”*:>", r) }) {
 			piece = strings.TrimSpace(piece)
 			if finding != "" && strings.Count(piece, " ") >= 2+strings.Count(finding, " ") &&
@@ -186,4 +196,6 @@ func quoteIn(reply, context, finding string) string {
 	return ""
 }
 
-func sameWords(a, b string) bool { return tasks.Normalize(a) == tasks.Normalize(b) }
+func sameWords(a, b string) bool {
+	return tasks.Normalize(norm.NFC.String(a)) == tasks.Normalize(norm.NFC.String(b))
+}

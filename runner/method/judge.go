@@ -5,25 +5,28 @@ import (
 	"slices"
 	"strings"
 
+	"fano/internal/extract"
+	"fano/internal/prose"
 	"fano/runner/trace"
 )
 
 var (
 	nextLabel = regexp.MustCompile(`(?im)^\W*next[*_ ]*:`)
 	saysNone  = regexp.MustCompile(`(?im)^\W*(?:answer\W*)?(?:none|unknown|not (?:enough|found|stated|mentioned|given)\b.*)\W*$`)
+	verdict   = regexp.MustCompile(`(?i)^(?:yes|no)(?:$|[,;] )`)
 	offers    = regexp.MustCompile(`(?i)\bor\b`)
 )
 
 // finding reads a reply. It is interim if the model says that more must be looked up.
 func (t *trail) finding(reply Reply) (found Result, interim bool) {
-	interim = nextLabel.MatchString(reply.Text) && !answerMarker.MatchString(reply.Text)
+	interim = nextLabel.MatchString(reply.Text) && !extract.HasMarker(reply.Text)
 	reply.Text = nextLabel.ReplaceAllString(reply.Text, "Answer:")
 	return reply.Result(t.Question), interim
 }
 
 // newLink finds the shown passage that holds a finding, if that is new.
 func (t *trail) newLink(finding string, shown []int) (link, bool) {
-	if t.known(finding) || verdict.MatchString(finding+", ") {
+	if t.known(finding) || verdict.MatchString(finding) {
 		return link{}, false
 	}
 	for _, i := range shown {
@@ -69,10 +72,10 @@ func (t *trail) judge(reply Reply, r reading) *Result {
 	if r.chosen {
 		chosenNames = t.newNames(r.passages[0])
 	}
-	added, inFull := t.beyondQuestion(found.Answer), restates(found.Answer, t.Question)
+	added, inFull := t.beyondQuestion(found.Answer), prose.Restates(found.Answer, t.Question)
 	holder := t.firstWith(added, r.passages)
 	echo := mentions(t.remaining(), found.Answer) || inFull && len(added) == 0
-	decides := verdict.MatchString(found.Answer+", ") || echo && offers.MatchString(t.Question)
+	decides := verdict.MatchString(found.Answer) || echo && offers.MatchString(t.Question)
 	switch {
 	case isNew:
 	case len(chosenNames) == 1 && !decides && found.Outcome == trace.Answered:
@@ -83,7 +86,7 @@ func (t *trail) judge(reply Reply, r reading) *Result {
 	case inFull && len(added) > 0 && holder >= 0:
 		next = link{passage: r.passages[holder], finding: found.Answer}
 	case decides && len(r.passages) > 0:
-		picked := t.terms(strings.Join(newNames(found.Answer, ""), " "))
+		picked := t.terms(strings.Join(prose.NewNames(found.Answer, ""), " "))
 		next = link{passage: r.passages[max(t.firstWith(picked, r.passages), 0)], finding: found.Answer}
 	case found.Outcome != trace.Answered, len(t.links) > 0 && (decides || t.known(found.Answer) && !mentions(t.Question, found.Answer)):
 		return &found

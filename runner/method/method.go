@@ -13,6 +13,7 @@ import (
 	"strings"
 	"text/template"
 
+	"fano/internal/extract"
 	"fano/runner/trace"
 	"fano/tasks"
 )
@@ -75,6 +76,8 @@ type Problem struct {
 	Context  string
 	Question string
 	tasks.Wording
+	// Rule is how answers are compared, for telling whether two are the same.
+	Rule tasks.Rule
 	// Walk is the question again, in parts, if the task is sequential.
 	Walk tasks.Walk
 	// States lists the states of the walk's machine, for reading replies.
@@ -127,7 +130,7 @@ type Reply struct {
 
 // Result extracts the reply's answer to a question.
 func (r Reply) Result(question string) Result {
-	if answer := extract(r.Text, question, r.Cut == ""); answer != "" {
+	if answer := extract.Answer(r.Text, question, r.Cut == ""); answer != "" {
 		return Result{Answer: answer, Outcome: trace.Answered}
 	}
 	if r.Cut != "" {
@@ -135,6 +138,9 @@ func (r Reply) Result(question string) Result {
 	}
 	return Result{Outcome: trace.Unparsed}
 }
+
+// SplitThinking parts what a model wrote into its reply and the thinking that leaked into it.
+func SplitThinking(text string) (reply, thinking string) { return extract.SplitThinking(text) }
 
 // A Result is how a method ended.
 type Result struct {
@@ -168,5 +174,10 @@ func ask(ctx context.Context, model Model, prompt Prompt, name string, data prom
 		return Reply{}, err
 	}
 	prompt.Text, prompt.Steps = strings.TrimSpace(text.String()), cmp.Or(data.Step.Inputs, len(data.Walk.Inputs))
-	return model.Ask(ctx, prompt)
+	reply, err := model.Ask(ctx, prompt)
+	var ended bool
+	if reply.Text, ended = extract.Said(reply.Text); ended {
+		reply.Cut = ""
+	}
+	return reply, err
 }

@@ -23,6 +23,8 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
+const firmQuestion = "Which firm bought the employer of Oda Venn?"
+
 var firmProblem = Problem{
 	Context:  "Oda Venn works at Brimlow Mills. Tessaly Works bought Brimlow Mills.",
 	Question: firmQuestion,
@@ -78,6 +80,8 @@ func TestMethodsEnd(t *testing.T) {
 		{"vote on normalised answers", "self-consistency", []string{wrong, right, "Answer: the tessaly works.", wrong, "Answer: TESSALY WORKS"}, "Tessaly Works", trace.Answered, 5},
 		{"unusable paths have no vote", "self-consistency", []string{"", "", "and…", "and…", right}, "Tessaly Works", trace.Answered, 5},
 		{"tie goes to the coldest path", "self-consistency", []string{"", wrong, right, right, wrong}, "Brimlow Mills", trace.Answered, 5},
+		{"a turn that ended is not cut off", "direct", []string{right + "<|im_end|>and…"}, "Tessaly Works", trace.Answered, 1},
+		{"an invented turn asks nothing", "infoqa", []string{"Sub-question: Who bought it?", right, "Done<|im_end|>\nNew question: Who?"}, "Tessaly Works", trace.Answered, 3},
 		{"no usable path", "self-consistency", []string{"and…"}, "", trace.Looped, 5},
 		{"refinement wins", "self-refine", []string{wrong, "That is the employer.", right}, "Tessaly Works", trace.Answered, 3},
 		{"refinement changes nothing", "self-refine", []string{right, "Fine.", "No changes are needed."}, "Tessaly Works", trace.Answered, 3},
@@ -94,6 +98,14 @@ func TestMethodsEnd(t *testing.T) {
 		if result.Answer != c.answer || result.Outcome != c.outcome || len(prompts) != c.calls {
 			t.Errorf("%s: %q, %s after %d calls; want %q, %s after %d", c.name, result.Answer, result.Outcome, len(prompts), c.answer, c.outcome, c.calls)
 		}
+	}
+}
+
+func TestVotesAreCountedByTheSamplesRule(t *testing.T) {
+	problem := firmProblem
+	problem.Rule = tasks.RuleText
+	if result, _ := playOn(t, problem, "self-consistency", "Answer: 5", "Answer: -5", "Answer: −5", "Answer: 7", "Answer: 8"); result.Answer != "-5" {
+		t.Errorf("got %q", result.Answer)
 	}
 }
 

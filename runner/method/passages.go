@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"fano/internal/prose"
 	"fano/runner/trace"
 )
 
@@ -111,7 +112,7 @@ func sentenceSpans(context string, block trace.Span) (spans []trace.Span) {
 		}
 	}
 	for _, end := range sentenceCut.FindAllStringIndex(context[block.Start:block.Stop], -1) {
-		if mark := block.Start + end[0]; !abbreviation.MatchString(context[max(start, mark-8) : mark+1]) {
+		if mark := block.Start + end[0]; !prose.EndsInAbbreviation(context[start : mark+1]) {
 			add(block.Start + end[1])
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kljensen/snowball/english"
 
+	"fano/internal/prose"
 	"fano/runner/trace"
 )
 
@@ -91,7 +92,7 @@ func (x *index) queryOf(question string) query {
 	q := query{}
 	for _, w := range word.FindAllString(question, -1) {
 		for _, term := range x.terms(w) {
-			if q[term] = max(q[term], 1); startsUpper(w) {
+			if q[term] = max(q[term], 1); prose.StartsUpper(w) {
 				q[term] = nameWeight
 			}
 		}

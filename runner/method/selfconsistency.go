@@ -3,6 +3,8 @@ package method
 import (
 	"context"
 
+	"golang.org/x/text/unicode/norm"
+
 	"fano/runner/trace"
 	"fano/tasks"
 )
@@ -21,21 +23,22 @@ func selfConsistency(ctx context.Context, p Problem, model Model) (Result, error
 		}
 		paths = append(paths, p.answerIn(reply))
 	}
-	return vote(paths), nil
+	return vote(paths, p.Rule), nil
 }
 
 // vote picks the commonest normalised answer. Paths without one have no vote. A
 // tie goes to the earliest path, whose outcome also stands if none has a vote.
-func vote(paths []Result) Result {
+func vote(paths []Result, rule tasks.Rule) Result {
+	ballot := func(path Result) string { return rule.Normalize(norm.NFC.String(path.Answer)) }
 	votes := map[string]int{}
 	for _, path := range paths {
 		if path.Outcome == trace.Answered {
-			votes[tasks.Normalize(path.Answer)]++
+			votes[ballot(path)]++
 		}
 	}
 	winner, most := paths[0], 0
 	for _, path := range paths {
-		if n := votes[tasks.Normalize(path.Answer)]; path.Outcome == trace.Answered && n > most {
+		if n := votes[ballot(path)]; path.Outcome == trace.Answered && n > most {
 			winner, most = path, n
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"fano/internal/prose"
 	"fano/runner/trace"
 )
 
@@ -106,11 +107,11 @@ func (t *trail) known(name string) bool { return mentions(t.seen(), name) }
 
 // newNames returns the names in a passage that neither the question nor the trail has.
 func (t *trail) newNames(i int) []string {
-	return slices.DeleteFunc(newNames(t.sentence(i), t.seen()), func(name string) bool { return len(t.terms(name)) == 0 })
+	return slices.DeleteFunc(prose.NewNames(t.sentence(i), t.seen()), func(name string) bool { return len(t.terms(name)) == 0 })
 }
 
 // mentions reports whether text holds a name as whole words.
 func mentions(text, name string) bool {
-	name = strings.Join(word.FindAllString(plainWords(name), -1), " ")
-	return name != "" && strings.Contains(" "+strings.Join(word.FindAllString(plainWords(text), -1), " ")+" ", " "+name+" ")
+	name = strings.Join(word.FindAllString(prose.PlainWords(name), -1), " ")
+	return name != "" && strings.Contains(" "+strings.Join(word.FindAllString(prose.PlainWords(text), -1), " ")+" ", " "+name+" ")
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"fano/internal/prose"
 	"fano/runner/trace"
 )
 
@@ -85,5 +86,5 @@ const besideChosen = 2
 
 // namesIn passes over a question's first word, which has a capital anyway.
 func namesIn(question string) []string {
-	return newNames(question, word.FindString(question))
+	return prose.NewNames(question, word.FindString(question))
 }

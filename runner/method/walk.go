@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"fano/internal/prose"
 	"fano/runner/trace"
 )
 
@@ -16,9 +17,9 @@ func (p Problem) answerIn(reply Reply) Result {
 	}
 	// The start may be the answer, so it must not count as a word of the question.
 	result, last := reply.Result(p.Walk.Question("", nil)), -1
-	said := " " + plainWords(result.Answer) + " "
+	said := " " + prose.PlainWords(result.Answer) + " "
 	for _, state := range p.States {
-		if at := strings.LastIndex(said, " "+plainWords(state)+" "); at > last {
+		if at := strings.LastIndex(said, " "+prose.PlainWords(state)+" "); at > last {
 			result.Answer, last = state, at
 		}
 	}
