@@ -13,6 +13,8 @@ type Rivals struct {
 	Theory, Logistic float64
 	// Above counts the cells that lie above the fitted "bound", of Cells.
 	Above, Cells int
+	// ClearlyAbove counts those whose whole interval does, of the WithInterval that have one.
+	ClearlyAbove, WithInterval int
 	// Slack is the mean gap to the tightest equation 7 that no cell exceeds.
 	Slack float64
 	Notes []string
@@ -46,6 +48,12 @@ func (g Grid) Rivals(method string) Rivals {
 		logisticError.add(math.Abs(logistic.predict(at, i) - left.f1))
 		if left.f1 > predict(best, left)+0.005 { // scores are published to two places
 			r.Above++
+		}
+		if low := left.score.F1.Low; !math.IsNaN(low) {
+			r.WithInterval++
+			if low > predict(best, left) {
+				r.ClearlyAbove++
+			}
 		}
 	}
 	r.Theory, r.Logistic, r.Slack = theoryError.value(), logisticError.value(), s.slack(b)

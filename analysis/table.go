@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"fano/internal/names"
 	"fano/internal/sheet"
 	"fano/internal/usage"
@@ -44,6 +46,7 @@ func ReadTable(name string, input io.Reader) ([]Grid, error) {
 	fittable := false
 	for _, row := range rows {
 		for _, column := range []string{"model", "method", "task", "variant"} {
+			row.Fields[column] = norm.NFC.String(row.Fields[column])
 			key := [2]string{column, strings.ToLower(row.Fields[column])}
 			spellings[key] = cmp.Or(spellings[key], row.Fields[column])
 			row.Fields[column] = spellings[key]

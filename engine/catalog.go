@@ -209,8 +209,8 @@ func (c *Catalog) Resolve(name string) (Entry, error) {
 	switch found := c.find(name); {
 	case found != nil:
 		entry = *found
-	case isGGUFPath(name):
-		entry = Entry{Name: strings.TrimSuffix(filepath.Base(name), filepath.Ext(name)), Path: expandHome(name)}
+	case namesFile(name):
+		entry = Entry{Name: modelNameOf(name), Path: expandHome(name)}
 	case !ollamamodel.ParseName(name).IsValid():
 		return Entry{}, usage.Errorf("%q is no catalogue name, Ollama tag or .gguf file; see \"fano models list\" for the names", name)
 	default:
@@ -225,7 +225,7 @@ func (c *Catalog) Resolve(name string) (Entry, error) {
 		return Entry{}, remoteModelError(entry.Name)
 	}
 	if entry.Path != "" {
-		if _, err := templateOfGGUF(entry.Path, entry.Template); err != nil {
+		if _, err := fileParcel(entry.Name, entry.Path, entry.Template); err != nil {
 			return Entry{}, err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -85,7 +86,8 @@ type Logprob struct {
 	Value float64
 }
 
-// Chat makes one call, retrying faults and stalls with backoff.
+// Chat makes one call, retrying faults and stalls with backoff. If the model is no
+// longer the one that was opened, it fails with ErrServerGone.
 func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
 	if request.Sampling.MaxTokens < 1 || request.Window < 1 {
 		return Reply{}, errors.New("a chat request needs a positive MaxTokens and Window")
@@ -95,6 +97,8 @@ func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
 		reply, err := m.chatOnce(ctx, request, stalls)
 		if errors.Is(err, errStalled) {
 			stalls++
+		} else if err == nil {
+			err = m.checkUnchanged(ctx)
 		}
 		return reply, err
 	})
@@ -237,10 +241,12 @@ func (s *replyStream) counted(reply Reply) (Reply, error) {
 	return reply, nil
 }
 
-// isTooLong recognises a refused prompt. Servers word it in three ways.
+// tooLong covers the servers' wordings, and not "context deadline exceeded".
+var tooLong = regexp.MustCompile(`(?i)\b(?:exceeds?|longer than)\b[^:;]{0,40}\bcontext (?:length|size|window)|exceed_context_size`)
+
+// isTooLong recognises a refused prompt.
 func isTooLong(err error) bool {
 	var status api.StatusError
-	return errors.As(err, &status) && strings.Contains(status.ErrorMessage, "context") &&
-		!strings.Contains(status.ErrorMessage, "context canceled") &&
+	return errors.As(err, &status) && tooLong.MatchString(status.ErrorMessage) &&
 		(status.StatusCode == http.StatusBadRequest || status.StatusCode == http.StatusRequestEntityTooLarge)
 }

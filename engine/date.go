@@ -54,8 +54,8 @@ func (m *Model) pinGoTemplate(ctx context.Context, template string) error {
 	if pinned == template {
 		return nil
 	}
-	identity := sha256.Sum256([]byte(m.info.Weights + m.info.Template))
-	m.calledTag = fmt.Sprintf("%sdated:%.8x", ownPrefix, identity)
+	original := sha256.Sum256([]byte(m.info.Weights + m.info.Template))
+	m.calledTag = fmt.Sprintf("%sdated:%.8x", ownPrefix, original)
 	// From starts no download here, since the server has just listed that model.
 	request := &api.CreateRequest{Model: m.calledTag, From: m.info.Tag, Template: pinned}
 	err := untilSuccess(func(report func(api.ProgressResponse) error) error {
@@ -64,6 +64,15 @@ func (m *Model) pinGoTemplate(ctx context.Context, template string) error {
 	if err != nil {
 		return fmt.Errorf("fixing the date in the chat template of %s: %w; pass --host private", m.info.Name, err)
 	}
+	listed, err := m.server.installed(ctx, Entry{Name: m.info.Name, Tag: m.calledTag})
+	if err != nil {
+		return err
+	}
+	shown, err := m.server.show(ctx, m.calledTag)
+	if err != nil {
+		return err
+	}
+	m.called = identityOf(listed, shown)
 	return nil
 }
 

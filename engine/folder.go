@@ -17,6 +17,7 @@ import (
 	ollamamodel "github.com/ollama/ollama/types/model"
 
 	"fano/internal/usage"
+	"fano/internal/wholefile"
 )
 
 // A folder to carry holds, for each model, NAME.gguf and NAME.fano.json. There is
@@ -103,17 +104,9 @@ func (p Parcel) write(ctx context.Context, dir string, progress Progress) error 
 	})
 }
 
-// writeWhole leaves a complete file or none, also on a drive that is unplugged next.
+// writeWhole has a draft that can be seen, since one that a kill leaves may be large.
 func writeWhole(path string, write func(io.Writer) error) error {
-	f, err := os.Create(path + ".partial")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name())
-	if err := cmp.Or(write(f), f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
+	return wholefile.WriteVia(path+".partial", path, write)
 }
 
 // copyAndHash returns a file's SHA-256, and copies it to w unless that is nil.
@@ -193,7 +186,11 @@ func ReadParcels(ctx context.Context, paths []string, options ReadOptions) ([]Pa
 		if err != nil {
 			return nil, err
 		}
-		parcels = append(parcels, found...)
+		for _, parcel := range found { // *.gguf names each part of a split model
+			if !slices.ContainsFunc(parcels, func(p Parcel) bool { return p.has(parcel.Files[0].path) }) {
+				parcels = append(parcels, parcel)
+			}
+		}
 	}
 	if options.Name != "" && len(parcels) != 1 {
 		return nil, usage.Errorf("--name is for one model, and there are %d; import them one by one", len(parcels))
@@ -230,7 +227,7 @@ func parcelsAt(path, template string) ([]Parcel, error) {
 		return nil, usage.Errorf("%s may not be read; check its permissions", path)
 	}
 	var parcels []Parcel
-	var loose, claimed []string
+	var loose []string
 	for _, entry := range entries {
 		switch file := filepath.Join(path, entry.Name()); {
 		case strings.HasPrefix(entry.Name(), "."): // macOS leaves ._NAME beside each file on a drive
@@ -240,15 +237,12 @@ func parcelsAt(path, template string) ([]Parcel, error) {
 				return nil, err
 			}
 			parcels = append(parcels, parcel)
-			for _, f := range parcel.Files {
-				claimed = append(claimed, f.path)
-			}
 		case isGGUFPath(file):
 			loose = append(loose, file)
 		}
 	}
 	for _, file := range loose {
-		if slices.Contains(claimed, file) {
+		if slices.ContainsFunc(parcels, func(p Parcel) bool { return p.has(file) }) {
 			continue
 		}
 		if parcel, err := parcelAt(file, template); err == nil {
@@ -272,7 +266,7 @@ func parcelAt(path, template string) (Parcel, error) {
 	if exists(stem + manifestSuffix) {
 		path = stem + manifestSuffix
 	} else if !strings.HasSuffix(path, manifestSuffix) {
-		return fileParcel(filepath.Base(stem), path, template)
+		return fileParcel(modelNameOf(path), path, template)
 	}
 	parcel, err := readManifest(path)
 	for _, file := range parcel.Files {

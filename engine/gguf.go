@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -12,11 +13,18 @@ import (
 
 	"github.com/ollama/ollama/api"
 	"github.com/ollama/ollama/fs/gguf"
+	ollamamodel "github.com/ollama/ollama/types/model"
 
 	"fano/internal/usage"
 )
 
 func isGGUFPath(name string) bool { return strings.EqualFold(filepath.Ext(name), ".gguf") }
+
+// namesFile tells a GGUF file from a tag that ends like one, such as hf.co/user/repo:file.gguf.
+func namesFile(name string) bool {
+	isTag := strings.Contains(filepath.Base(name), ":") && ollamamodel.ParseName(name).IsValid() && !exists(name)
+	return isGGUFPath(name) && !isTag
+}
 
 // templateOfGGUF checks that a file is a whole GGUF model, and returns the named chat
 // template for it. With no name, that is the one for a server that cannot render Jinja.
@@ -25,7 +33,7 @@ func templateOfGGUF(path, named string) (chatTemplate, error) {
 	if err != nil {
 		return chatTemplate{}, err
 	}
-	if model.KV().Architecture() == "clip" || model.KV().ExactKeyValue("general.type").String() == "adapter" {
+	if isCompanion(model) {
 		return chatTemplate{}, usage.Errorf("%s %w; name the model's own GGUF file", path, errCompanion)
 	}
 	jinja := model.KV().ChatTemplate()
@@ -63,7 +71,13 @@ func (s *Server) explainTemplate(model, named string, used chatTemplate) {
 		s.info.Version, model, standIn))
 }
 
-var errCompanion = errors.New("is a vision tower or an adapter, not a model")
+var errCompanion = errors.New("is a vision tower, an adapter or an importance matrix, not a model")
+
+// isCompanion recognises the other GGUF files that come in a model's folder.
+func isCompanion(model *gguf.Model) bool {
+	kind, architecture := model.KV().ExactKeyValue("general.type").String(), model.KV().Architecture()
+	return kind != "" && kind != "model" || architecture == "clip" || architecture == "controlvector"
+}
 
 func checkReadable(path string) error {
 	info, err := os.Stat(path)
@@ -86,9 +100,7 @@ func readGGUF(path string) (*gguf.Model, error) {
 	}
 	model, err := gguf.ReadModel(path, 0)
 	switch {
-	case err == nil && model.KV().ExactKeyValue("split.count").Uint() > 1:
-		return nil, usage.Errorf("%s is one part of a split model; join the parts with \"llama-gguf-split --merge\"", path)
-	case err == nil && model.Tensors().Size() > 0:
+	case err == nil && (model.Tensors().Size() > 0 || isPart(model)): // a first part may hold only the header
 		return model, nil
 	case startsAsGGUF(path):
 		return nil, usage.Errorf("%s is not a whole GGUF model, being truncated or damaged; copy or download it again", path)
@@ -112,13 +124,26 @@ func startsAsGGUF(path string) bool {
 // and returns its tag. The tag comes from the content, so a changed file is
 // never mistaken for the old one.
 func (s *Server) installGGUF(ctx context.Context, entry Entry) (string, error) {
-	template, err := s.templateFor(entry.Path, entry.Template)
+	paths, err := filesOf(entry.Path)
 	if err != nil {
 		return "", err
 	}
-	sum, err := copyAndHash(ctx, nil, entry.Path, "", nil)
+	template, err := s.templateFor(paths[0], entry.Template)
 	if err != nil {
 		return "", err
+	}
+	files, sum := make([]localFile, len(paths)), ""
+	for i, path := range paths {
+		files[i].path = path
+		if files[i].name, err = s.uploadName(path, i); err != nil {
+			return "", err
+		}
+		if files[i].sha256, err = copyAndHash(ctx, nil, path, "", nil); err != nil {
+			return "", err
+		}
+		if sum += files[i].sha256; i > 0 {
+			sum = fmt.Sprintf("%x", sha256.Sum256([]byte(sum)))
+		}
 	}
 	tag := fmt.Sprintf("%s%.16s-%s", fileTagPrefix, sum, template.name)
 	if _, err := s.client.Show(ctx, &api.ShowRequest{Model: tag}); err == nil {
@@ -126,7 +151,7 @@ func (s *Server) installGGUF(ctx context.Context, entry Entry) (string, error) {
 	}
 	s.options.Notify("Copying " + entry.Path + " into the server's store.")
 	s.explainTemplate(entry.Name, entry.Template, template)
-	return tag, s.create(ctx, tag, []localFile{{"model.gguf", entry.Path, sum}}, template, "")
+	return tag, s.create(ctx, tag, files, template, "")
 }
 
 // fileTagPrefix begins the tag of a local file, which goes on with CHECKSUM-TEMPLATE.

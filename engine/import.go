@@ -66,7 +66,7 @@ func (s *Server) Import(ctx context.Context, p Parcel, options ImportOptions) (M
 	if info.Name = p.Name; !options.Catalog.selects(p.Name, tag, installed) {
 		info.Name = options.Catalog.NameOf(info.Tag, installed)
 	}
-	if info.Weights != p.weights() {
+	if weights, _, _ := strings.Cut(info.Weights, "/"); weights != p.weights() {
 		s.options.Notify(fmt.Sprintf("Warning: the server rewrote the weights of %s, so runs begun elsewhere cannot go on here; use the same Ollama on both sides.", info.Name))
 	}
 	if p.TemplateDigest != "" && info.Template != p.TemplateDigest {
@@ -114,7 +114,10 @@ func (s *Server) checkSame(ctx context.Context, tag string, p Parcel) (recipe, e
 
 // install leaves no model behind that Open would refuse, and spoils none that is there.
 func (s *Server) install(ctx context.Context, tag string, p Parcel, taken bool) (ModelInfo, error) {
-	request := p.createRequest()
+	request, err := s.createRequest(p)
+	if err != nil {
+		return ModelInfo{}, err
+	}
 	for _, file := range p.Files {
 		if err := s.upload(ctx, localFile{path: file.path, sha256: file.SHA256}); err != nil {
 			return ModelInfo{}, fmt.Errorf("copying %s to the server: %w", file.path, err)
@@ -157,7 +160,7 @@ func (s *Server) remove(ctx context.Context, tag string) {
 }
 
 // createRequest never sets From, which would start a download.
-func (p Parcel) createRequest() *api.CreateRequest {
+func (s *Server) createRequest(p Parcel) (*api.CreateRequest, error) {
 	r := p.Recipe
 	request := &api.CreateRequest{
 		Files: map[string]string{}, Adapters: map[string]string{},
@@ -177,9 +180,13 @@ func (p Parcel) createRequest() *api.CreateRequest {
 		if file.Adapter {
 			files = request.Adapters //nolint:staticcheck // older servers still take them
 		}
-		files[fmt.Sprintf("model%d.gguf", i)] = "sha256:" + file.SHA256
+		name, err := s.uploadName(file.path, i)
+		if err != nil {
+			return nil, err
+		}
+		files[name] = "sha256:" + file.SHA256
 	}
-	return request
+	return request, nil
 }
 
 // NameOf returns the shortest name that selects an installed tag.

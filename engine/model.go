@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"regexp"
@@ -25,7 +24,8 @@ type ModelInfo struct {
 	Tag string
 	// Paper is its name in the paper's tables, if it is there.
 	Paper string
-	// Weights is the SHA-256 of the weights.
+	// Weights is the SHA-256 of the weights. For a split model it is that of the first
+	// part, a slash, and that of the server's list of all parts.
 	Weights string
 	// Template is the SHA-256 of all that the server puts around a prompt: the
 	// chat template, the system prompt, canned messages and stop strings.
@@ -42,6 +42,8 @@ type ModelInfo struct {
 	// Window is the most tokens that it was trained on; 0 when unknown.
 	Window   int
 	CanThink bool
+	// OpensThought means that its template ends each prompt inside a thought.
+	OpensThought bool
 }
 
 // A Model is an installed model on a server. It is safe for concurrent use.
@@ -50,7 +52,10 @@ type Model struct {
 	info   ModelInfo
 	// calledTag is the tag that gets the calls: its own, or that of a copy with a fixed date.
 	calledTag string
-	stops     []string
+	// called is what that tag stood for at first, and checkedDigest the last listing that was found to mean the same.
+	called        identity
+	checkedDigest atomic.Value
+	stops         []string
 	// dateFormats are the ways in which its Jinja template writes today's date.
 	dateFormats []dateFormat
 	// thinksUnasked means that its template opens a thought, though the server takes
@@ -89,19 +94,17 @@ func (s *Server) Open(ctx context.Context, entry Entry) (*Model, error) {
 	}
 	switchable := slices.Contains(shown.Capabilities, ollamamodel.CapabilityThinking)
 	m := &Model{
-		server: s, calledTag: listed.Name, stops: stopStrings(shown.Parameters),
+		server: s, calledTag: listed.Name, called: identityOf(listed, shown), stops: stopStrings(shown.Parameters),
 		thinksUnasked: !switchable && opensThought(shown.Template),
 	}
 	architecture, _ := shown.ModelInfo["general.architecture"].(string)
 	parameters, _ := shown.ModelInfo["general.parameter_count"].(float64)
-	wrapping := fmt.Sprintf("%q %q %q %v %q", shown.Template, renderer(shown), shown.System, cannedMessages(shown), m.stops)
 	m.info = ModelInfo{
 		Name: entry.Name, Tag: listed.Name, Paper: entry.Paper,
-		Weights:  cmp.Or(weightsDigest(shown.Modelfile), listed.Digest),
-		Template: fmt.Sprintf("%x", sha256.Sum256([]byte(wrapping))), System: shown.System,
+		Weights: m.called.weights, Template: m.called.template, System: shown.System,
 		Defaults: normalDefaults(shown.Parameters), Parameters: int64(parameters),
 		Architecture: architecture, Quantization: shown.Details.QuantizationLevel, Bytes: listed.Size,
-		Window: trainedWindow(shown), CanThink: switchable || m.thinksUnasked,
+		Window: trainedWindow(shown), CanThink: switchable || m.thinksUnasked, OpensThought: opensThought(shown.Template),
 	}
 	if err := m.pinDate(ctx, shown.Template); err != nil {
 		return nil, err

@@ -22,7 +22,7 @@ type Parcel struct {
 	Name string `json:"name"`
 	// Tag is what the server that it came from calls it.
 	Tag string `json:"tag,omitempty"`
-	// Files has the weights first, then any vision tower or adapter.
+	// Files has the weights first, in one file or several, then any vision tower or adapter.
 	Files  []parcelFile `json:"files"`
 	Recipe recipe       `json:"recipe"`
 	// TemplateDigest is ModelInfo.Template on the server that it came from.
@@ -50,12 +50,25 @@ type recipe struct {
 	License    string         `json:"license,omitempty"`
 }
 
+// weights is what weightsDigest will find once the parcel is installed.
 func (p Parcel) weights() string {
 	var sums []string
-	for _, file := range p.Files {
+	for _, file := range p.withoutLaterParts() {
 		sums = append(sums, file.SHA256)
 	}
 	return strings.Join(sums, "+")
+}
+
+func (p Parcel) withoutLaterParts() []parcelFile {
+	parts := 1
+	if first, err := readGGUF(p.Files[0].path); err == nil {
+		_, parts = partOf(first)
+	}
+	return slices.Concat(p.Files[:1], p.Files[min(parts, len(p.Files)):])
+}
+
+func (p Parcel) has(path string) bool {
+	return slices.ContainsFunc(p.Files, func(file parcelFile) bool { return file.path == path })
 }
 
 func (r *recipe) useTemplate(template chatTemplate) {
@@ -83,14 +96,22 @@ func plainName(text string) string {
 	return name[:min(len(name), longestName)]
 }
 
-// fileParcel describes a lone GGUF file, but for its checksum, which is slow to get.
+// fileParcel describes a GGUF file with any other parts of it, but for the checksums,
+// which are slow to get.
 func fileParcel(name, path, templateName string) (Parcel, error) {
-	parcel := Parcel{Name: plainName(name), Files: []parcelFile{{path: path}}}
+	paths, err := filesOf(path)
+	if err != nil {
+		return Parcel{}, err
+	}
+	parcel := Parcel{Name: plainName(name)}
+	for _, path := range paths {
+		parcel.Files = append(parcel.Files, parcelFile{path: path})
+	}
 	if templateName != "" {
 		err := parcel.nameTemplate(templateName)
 		return parcel, err
 	}
-	_, err := templateOfGGUF(path, "") // only a check: the template depends on the server
+	_, err = templateOfGGUF(paths[0], "") // only a check: the template depends on the server
 	return parcel, err
 }
 
@@ -139,6 +160,9 @@ func (s *Server) parcelOf(ctx context.Context, entry Entry) (Parcel, error) {
 	shown, err := s.show(ctx, model.info.Tag)
 	if err != nil {
 		return Parcel{}, err
+	}
+	if isSplit(shown) {
+		return Parcel{}, usage.Errorf("%s is a split model, and Ollama does not say where its parts are; name its first GGUF file", entry.Name)
 	}
 	parcel := Parcel{Name: entry.Name, Tag: model.info.Tag, Recipe: recipeOf(shown), TemplateDigest: model.info.Template}
 	for _, match := range fromLine.FindAllStringSubmatch(shown.Modelfile, -1) {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -65,6 +66,7 @@ func (s *Server) Quantize(ctx context.Context, ladder *Ladder, options QuantizeO
 	if err != nil {
 		return nil, err
 	}
+	source.Files = source.withoutLaterParts() // llama-quantize finds those itself, and writes one file
 	if kind, is := quantizedAs(weights); is {
 		s.options.Notify(fmt.Sprintf("Warning: %s is already quantized (%s), and quantizing twice loses more than once; "+
 			"for a fair ladder start from 16-bit weights, such as the catalogue's f16 entries.", source.Name, kind))
@@ -106,6 +108,9 @@ func (s *Server) makeRung(ctx context.Context, program string, source Parcel, ki
 	if err := runQuantizer(ctx, program, source.Files[0].path, output, kind); err != nil {
 		return ModelInfo{}, err
 	}
+	if count := fallbackIn(output + ".log"); count != "" {
+		s.options.Notify(fmt.Sprintf("Warning: %s tensors of %s do not fit %s, and llama-quantize gave them another type, so its size and its scores are not those of a true %[3]s.", count, rung.Name, kind))
+	}
 	sum, err := copyAndHash(ctx, nil, output, "checking "+rung.Name, options.Progress)
 	if err != nil {
 		return ModelInfo{}, err
@@ -146,6 +151,17 @@ func runQuantizer(ctx context.Context, program, input, output, kind string) erro
 	}
 	return fmt.Errorf("llama-quantize could not make %s (%s: %s); check the free space in %s, and that your llama.cpp is newer than the model",
 		kind, command.ProcessState, firstFailure(log.Name()), filepath.Dir(filepath.Dir(output)))
+}
+
+var fallback = regexp.MustCompile(`(\d+ of \d+) tensor\S* required fallback`)
+
+// fallbackIn returns how many tensors were given another type, as in "180 of 272", or "".
+func fallbackIn(log string) string {
+	text, _ := os.ReadFile(log)
+	if match := fallback.FindSubmatch(text); match != nil {
+		return string(match[1])
+	}
+	return ""
 }
 
 // firstFailure finds the cause, which comes before llama-quantize's last line.

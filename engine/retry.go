@@ -34,7 +34,7 @@ func persist[T any](ctx context.Context, s *Server, request func() (T, error)) (
 		if err == nil || ctx.Err() != nil {
 			return result, err
 		}
-		if isRejection(err) {
+		if isRejection(err) || errors.Is(err, ErrServerGone) {
 			return result, backoff.Permanent(err)
 		}
 		if waitErr := s.awaitReturn(ctx, errors.Is(err, errStalled)); waitErr != nil {
@@ -63,7 +63,8 @@ func isRejection(err error) bool {
 		status.StatusCode != http.StatusRequestTimeout && status.StatusCode != http.StatusTooManyRequests
 }
 
-// ErrServerGone means that the server did not come back within the patience.
+// ErrServerGone means that the server did not come back within the patience, or
+// that it now has another model under the same name.
 var ErrServerGone = errors.New("the server is gone")
 
 // awaitReturn waits until the server answers again. A private one is restarted.

@@ -65,9 +65,14 @@ var isChatML = hasAll("<|im_start|>", "<|im_end|>")
 
 func isJinja(template string) bool { return strings.Contains(template, "{%") }
 
-// opensThought reports whether a Jinja template ends each prompt inside <think>.
+// opensThought reports whether a template ends each prompt inside <think>.
 func opensThought(template string) bool {
-	at := strings.LastIndex(template, "add_generation_prompt")
+	lastTurn := "assistant"
+	if isJinja(template) {
+		lastTurn = "add_generation_prompt"
+	}
+	template = strings.ToLower(template)
+	at := strings.LastIndex(template, lastTurn)
 	return at >= 0 && strings.Contains(template[at:], "<think>") && !strings.Contains(template[at:], "</think>")
 }
 

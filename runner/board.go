@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"fano/runner/method"
-	"fano/runner/trace"
 	"fano/tasks"
 )
 
@@ -37,6 +36,8 @@ type line struct {
 	states []sampleState
 	// first is an index below which nothing is pending.
 	first int
+	// untouched is an index from which on no sample has a trial or was ever claimed.
+	untouched int
 	// faults has, for a sample, a bit for each host that failed on it.
 	faults  map[int]uint64
 	tallies map[string]*tally
@@ -66,63 +67,6 @@ func newBoard(s *Session, work Work) *board {
 	return b
 }
 
-func (b *board) wanted(l *line, method string, index int) bool {
-	if shard := b.config.Shard; shard.Count > 0 && (index+l.offset)%shard.Count != shard.Index {
-		return false
-	}
-	return b.work.Wanted == nil || b.work.Wanted(b.models[l.model].Name, method, l.position, index)
-}
-
-// missing returns the methods that still need a trial on a sample, and counts those that have one.
-func (b *board) missing(l *line, index int) (methods []method.Method, stored int) {
-	var sample trace.SampleKey
-	for _, m := range l.methods {
-		if !b.wanted(l, m.Name, index) {
-			continue
-		} else if sample.ID == "" {
-			sample = keyOf(l.series, index)
-		}
-		if b.store.Has(trialID(b.models[l.model].Name, m.Name, sample)) {
-			stored++
-		} else if !l.tallies[m.Name].isFull() {
-			methods = append(methods, m)
-		}
-	}
-	return methods, stored
-}
-
-// survey marks the pending samples, and counts the trials asked for and those stored.
-func (b *board) survey() (total, stored int) {
-	for _, l := range b.lines {
-		for _, m := range l.methods {
-			b.tallyUp(l, m.Name)
-		}
-		for index := range l.states {
-			missing, has := b.missing(l, index)
-			if total, stored, l.states[index] = total+has+len(missing), stored+has, settled; missing != nil {
-				l.states[index] = pending
-			}
-		}
-	}
-	return total, stored
-}
-
-// reopenStale makes the stale trials that this work asks for missing again.
-func (b *board) reopenStale() error {
-	if !b.store.HasStale() {
-		return nil
-	}
-	asked := map[string]bool{}
-	for _, l := range b.lines {
-		for index := range l.states {
-			for _, m := range l.methods {
-				asked[trialID(b.models[l.model].Name, m.Name, keyOf(l.series, index))] = b.wanted(l, m.Name, index)
-			}
-		}
-	}
-	return b.store.Reopen(func(id string) bool { return asked[id] })
-}
-
 func (b *board) bit(h *host) uint64 { return 1 << slices.Index(b.hosts, h) }
 
 // triedByAll reports whether every working host has failed on a sample.
@@ -135,14 +79,14 @@ func (b *board) offered(h *host, l *line, index int) bool {
 	return index < len(l.states) && l.states[index] == pending && (l.faults[index]&b.bit(h) == 0 || b.triedByAll(l, index))
 }
 
-// firstOffered returns the lowest base chain that a host could take from some batches.
-func (b *board) firstOffered(h *host, batches ...*batch) (first int, ok bool) {
+// firstOffered returns the lowest base chain, from an index on, that a host could take from some batches.
+func (b *board) firstOffered(h *host, from int, batches ...*batch) (first int, ok bool) {
 	for _, batch := range batches {
 		for _, l := range batch.lines {
 			for l.first < len(l.states) && l.states[l.first] != pending {
 				l.first++
 			}
-			for index := l.first; index < len(l.states) && (!ok || index < first); index++ {
+			for index := max(l.first, from); index < len(l.states) && (!ok || index < first); index++ {
 				if b.offered(h, l, index) {
 					first, ok = index, true
 				}
@@ -152,17 +96,24 @@ func (b *board) firstOffered(h *host, batches ...*batch) (first int, ok bool) {
 	return first, ok
 }
 
+// nextOffered is firstOffered for a caller that does not hold the lock.
+func (b *board) nextOffered(batch *batch, from int) (next int, ok bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.firstOffered(batch.host, from, batch)
+}
+
 // awaitWork returns where a host's next round begins. It waits while another host
 // has work, which might yet fail and come back.
 func (b *board) awaitWork(h *host) (from int, ok bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for {
-		if from, ok = b.firstOffered(h, h.active...); ok {
+		if from, ok = b.firstOffered(h, 0, h.active...); ok {
 			return from, true
 		}
 		if !slices.ContainsFunc(b.hosts, func(other *host) bool {
-			_, offered := b.firstOffered(other, other.active...)
+			_, offered := b.firstOffered(other, 0, other.active...)
 			return other.up && (other.claims > 0 || offered)
 		}) {
 			return 0, false
@@ -186,7 +137,7 @@ func (b *board) claim(h *host, l *line, index int) (c claim, ok bool) {
 	if !b.offered(h, l, index) {
 		return c, false
 	}
-	l.states[index] = claimed
+	l.states[index], l.untouched = claimed, max(l.untouched, index+1)
 	h.claims++
 	methods, _ := b.missing(l, index)
 	return claim{l, index, methods, len(b.hosts) == 1 || b.triedByAll(l, index)}, true

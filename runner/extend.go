@@ -46,20 +46,22 @@ func storedModel(info engine.ModelInfo) trace.Model {
 	return trace.Model{
 		Name: info.Name, Tag: info.Tag, Paper: info.Paper, Weights: info.Weights, Template: info.Template, System: info.System,
 		Architecture: info.Architecture, Quantization: info.Quantization, Defaults: info.Defaults, Parameters: info.Parameters,
-		Bytes: info.Bytes, Window: info.Window,
+		Bytes: info.Bytes, Window: info.Window, OpensThought: info.OpensThought,
 	}
 }
 
 func (s *Session) extendModels() (conflicts []string) {
 	for _, now := range s.models {
-		i := slices.IndexFunc(s.manifest.Models, func(m trace.Model) bool { return m.Name == now.Name })
-		switch {
+		switch i := s.modelAt(now.Name); {
 		case i < 0:
 			s.manifest.Models = append(s.manifest.Models, now)
-		case s.manifest.Models[i].Weights != now.Weights:
+		// The first release knew a split model by its first part alone.
+		case s.manifest.Models[i].Weights != now.Weights && !strings.HasPrefix(now.Weights, s.manifest.Models[i].Weights+"/"):
 			conflicts = append(conflicts, fmt.Sprintf("other weights for %s (sha256 %.12s, not %.12s)", now.Name, s.manifest.Models[i].Weights, now.Weights))
 		case s.manifest.Models[i].Template != now.Template:
 			conflicts = append(conflicts, "another chat template or system prompt for "+now.Name)
+		case now.OpensThought:
+			s.manifest.Models[i].OpensThought = true
 		}
 	}
 	return conflicts
@@ -111,7 +113,11 @@ func (s *Session) changedSample(series *tasks.Series) (conflict string, err erro
 			continue
 		}
 		s.unchanged[key] = true
-		sample, _, err := storedSample(series, index)
+		sample, _, err := s.storedSample(series, index)
+		for i := 0; i < len(formerRules) && err == nil && sample.Digest != stored; i++ {
+			s.keptRules[variantOf(series)] = formerRules[i]
+			sample, _, err = s.storedSample(series, index)
+		}
 		if err != nil {
 			return "", err
 		}
@@ -146,13 +152,7 @@ func (s *Session) storePlan(b *board) error {
 	}
 	for _, l := range b.lines {
 		for _, m := range l.methods {
-			series, count := l.series, 0
-			for index := range series.Count {
-				if b.wanted(l, m.Name, index) {
-					count++
-				}
-			}
-			cell := trace.Cell{Model: s.models[l.model].Name, Task: series.Task, Variant: series.Variant, Method: m.Name, Hops: series.Hops, Length: series.Length}
+			cell, count := b.cellOf(l, m.Name), b.countWanted(l, m.Name, 0)
 			switch at, planned := position[cell]; {
 			case !planned && count > 0:
 				s.manifest.Plan = append(s.manifest.Plan, trace.PlannedCell{Cell: cell, Samples: count})

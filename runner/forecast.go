@@ -69,8 +69,9 @@ type quiet struct{ Progress }
 func (quiet) Begin(int, int) {}
 func (quiet) Trial()         {}
 
-func storedTrials(dir string) (map[string]bool, error) {
-	stored := map[string]bool{}
+// storedTrials returns the ids of each cell's samples that need no more work.
+func storedTrials(dir string) (map[trace.Cell]map[string]bool, error) {
+	stored := map[trace.Cell]map[string]bool{}
 	if !trace.IsRun(dir) {
 		return stored, nil
 	}
@@ -80,22 +81,35 @@ func storedTrials(dir string) (map[string]bool, error) {
 	}
 	results, _, err := run.Results()
 	for _, result := range results {
-		stored[result.TrialID] = !result.Stale
+		if stored[result.Cell] == nil {
+			stored[result.Cell] = map[string]bool{}
+		}
+		if !result.Stale {
+			stored[result.Cell][result.SampleID] = true
+		}
 	}
 	return stored, err
 }
 
 // due counts a model's missing trials, and for each series how many whole samples they amount to.
-func (b *board) due(model string, stored map[string]bool) (f Forecast, samples []float64) {
+func (b *board) due(model string, stored map[trace.Cell]map[string]bool) (f Forecast, samples []float64) {
 	f.Model, samples = model, make([]float64, len(b.work.Series))
 	for _, l := range b.lines {
-		for index := range l.states {
-			for _, m := range l.methods {
-				if b.models[l.model].Name == model && b.wanted(l, m.Name, index) && !stored[trialID(model, m.Name, keyOf(l.series, index))] {
-					f.Trials++
-					samples[l.position] += 1 / float64(len(l.methods))
+		if b.models[l.model].Name != model {
+			continue
+		}
+		for _, m := range l.methods {
+			trials, done := b.countWanted(l, m.Name, 0), stored[b.cellOf(l, m.Name)]
+			for index, unfound := 0, len(done); index < len(l.states) && unfound > 0; index++ {
+				if !done[l.series.ID(index)] {
+					continue
+				}
+				if unfound--; b.wanted(l, m.Name, index) {
+					trials--
 				}
 			}
+			f.Trials += trials
+			samples[l.position] += float64(trials) / float64(len(l.methods))
 		}
 	}
 	return f, samples

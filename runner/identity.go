@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
@@ -59,28 +60,38 @@ func callKey(model trace.Model, turns []trace.Message, o trace.Options) string {
 	return shortDigest(fields...)
 }
 
+// formerRules are those that users' files had in the first release, in place of today's.
+// A run goes on with them. "squad" was for a file that called its questions "input".
+var formerRules = []map[tasks.Rule]tasks.Rule{
+	{tasks.RuleText: tasks.RuleHotpot, tasks.RuleTextExact: tasks.RuleExact},
+	{tasks.RuleText: tasks.RuleSquad, tasks.RuleTextExact: tasks.RuleExact},
+}
+
+func variantOf(series *tasks.Series) [2]string { return [2]string{series.Task, series.Variant} }
+
 // storedSample builds a sample as the run holds it and the model sees it.
-func storedSample(series *tasks.Series, index int) (sample trace.Sample, defused bool, err error) {
-	s, err := series.Sample(index)
+func (s *Session) storedSample(series *tasks.Series, index int) (sample trace.Sample, defused bool, err error) {
+	built, err := series.Sample(index)
 	if err != nil {
 		return sample, false, err
 	}
+	built.Rule = cmp.Or(s.keptRules[variantOf(series)][built.Rule], built.Rule)
 	sample = trace.Sample{
 		SampleKey: keyOf(series, index), Hops: series.Hops, Length: series.Length,
-		Context: engine.Defuse(s.Context), ContextTokens: s.ContextTokens, Question: engine.Defuse(s.Question),
-		Answers: s.Answers, Evidence: s.Evidence, Chain: s.Chain, BaseChain: s.BaseChain, Decoys: s.Decoys,
-		Chance: s.Chance, Rule: string(s.Rule),
+		Context: engine.Defuse(built.Context), ContextTokens: built.ContextTokens, Question: engine.Defuse(built.Question),
+		Answers: built.Answers, Evidence: built.Evidence, Chain: built.Chain, BaseChain: built.BaseChain, Decoys: built.Decoys,
+		Chance: built.Chance, Rule: string(built.Rule),
 	}
 	sample.Digest = shortDigest(sample.Context, sample.Question, fmt.Sprintf("%q", sample.Answers), sample.Rule, sample.Hops, sample.Length)
-	if s.Inputs != nil {
-		sample.Start, sample.Chunk, sample.StepQuestion = engine.Defuse(s.Start), s.Chunk, engine.Defuse(s.StepQuestion)
-		for _, input := range s.Inputs {
+	if built.Inputs != nil {
+		sample.Start, sample.Chunk, sample.StepQuestion = engine.Defuse(built.Start), built.Chunk, engine.Defuse(built.StepQuestion)
+		for _, input := range built.Inputs {
 			sample.Inputs = append(sample.Inputs, engine.Defuse(input))
 		}
-		for _, transition := range s.Transitions {
+		for _, transition := range built.Transitions {
 			sample.Transitions = append(sample.Transitions, trace.Transition(transition))
 		}
 		sample.Digest = shortDigest(sample.Digest, sample.Start, fmt.Sprintf("%q", sample.Inputs), sample.Chunk, sample.StepQuestion)
 	}
-	return sample, sample.Context != s.Context || sample.Question != s.Question, nil
+	return sample, sample.Context != built.Context || sample.Question != built.Question, nil
 }

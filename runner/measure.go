@@ -112,7 +112,7 @@ func (s *Session) preload(ctx context.Context, work Work, model string) (room in
 const contextShare, replyShare, callBytes = 0.33, 0.2, 110
 
 func (s *Session) probe(ctx context.Context, model string, series *tasks.Series, index int) (probe, error) {
-	sample, _, err := storedSample(series, index)
+	sample, _, err := s.storedSample(series, index)
 	if err != nil {
 		return probe{}, err
 	}

@@ -117,6 +117,9 @@ func (p *player) Ask(ctx context.Context, prompt method.Prompt) (method.Reply, e
 		p.trial.ServerTokens = made.PromptTokens
 	}
 	p.charge(made, turns)
+	if p.model.OpensThought && isUnmarkedThought(made) && !prompt.Choice {
+		made.Reply = ""
+	}
 	return method.Reply{Number: len(p.trial.Calls), Text: made.Reply, Logprobs: made.Logprobs, Cut: cutOutcome(engine.Stop(made.StopReason))}, nil
 }
 

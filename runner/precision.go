@@ -40,8 +40,8 @@ func (b *board) stopFullCells(l *line) {
 		if !b.tallyUp(l, m.Name) {
 			continue
 		}
-		spared := 0
-		for index := l.tallies[m.Name].seen; index < len(l.states); index++ {
+		spared := b.countWanted(l, m.Name, l.untouched)
+		for index := l.tallies[m.Name].seen; index < l.untouched; index++ {
 			if l.states[index] != pending {
 				continue
 			}
@@ -52,6 +52,7 @@ func (b *board) stopFullCells(l *line) {
 				l.states[index] = settled
 			}
 		}
+		b.markUntouched(l)
 		b.config.Progress.Spare(spared)
 	}
 }

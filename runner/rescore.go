@@ -30,12 +30,12 @@ func neverAsk(context.Context, newCall) (trace.Call, error) { return trace.Call{
 // changes. It can be stopped at any moment: each file is replaced whole or not at all.
 func Rescore(ctx context.Context, dirs ...string) (done Rescored, err error) {
 	for i := 0; i < len(dirs) && err == nil; i++ {
-		err = done.add(ctx, dirs[i])
+		err = done.add(ctx, dirs[i], func(*trace.Trial) bool { return true })
 	}
 	return done, err
 }
 
-func (done *Rescored) add(ctx context.Context, dir string) (err error) {
+func (done *Rescored) add(ctx context.Context, dir string, wanted func(*trace.Trial) bool) (err error) {
 	if _, err := trace.Open(dir); err != nil {
 		return err
 	}
@@ -46,6 +46,9 @@ func (done *Rescored) add(ctx context.Context, dir string) (err error) {
 	defer func() { err = errors.Join(err, store.Close()) }()
 	manifest := store.Manifest()
 	return store.Revise(func(trial *trace.Trial, sample *trace.Sample) (changed bool, err error) {
+		if !wanted(trial) {
+			return false, nil
+		}
 		done.Trials++
 		before := *trial
 		if replayed, err := replay(ctx, manifest, trial, sample); err != nil {

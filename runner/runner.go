@@ -112,11 +112,15 @@ type Session struct {
 	models []trace.Model
 	// unchanged holds the stored samples that were checked against their file.
 	unchanged map[trace.SampleKey]bool
+	// keptRules holds, by task and variant, those of formerRules that the run began with.
+	keptRules map[[2]string]map[tasks.Rule]tasks.Rule
 
 	mu       sync.Mutex
 	manifest trace.Manifest
 	started  bool
 	warned   map[string]bool
+	// misjudged names the models that this start found to open a thought.
+	misjudged []string
 }
 
 // Open finds the models and locks the directory. It loads nothing.
@@ -124,7 +128,7 @@ func Open(ctx context.Context, config Config) (s *Session, err error) {
 	if config.Progress == nil {
 		config.Progress = silence{}
 	}
-	s = &Session{config: asBegun(config), unchanged: map[trace.SampleKey]bool{}, warned: map[string]bool{}}
+	s = &Session{config: asBegun(config), unchanged: map[trace.SampleKey]bool{}, keptRules: map[[2]string]map[tasks.Rule]tasks.Rule{}, warned: map[string]bool{}}
 	if err := s.openHosts(ctx); err != nil {
 		return nil, err
 	}
@@ -135,7 +139,12 @@ func Open(ctx context.Context, config Config) (s *Session, err error) {
 }
 
 // Close stores what is left and unlocks the directory.
-func (s *Session) Close() error { return s.store.Close() }
+func (s *Session) Close() error {
+	if err := s.store.Close(); err != nil {
+		return err
+	}
+	return s.rescoreMisjudged()
+}
 
 // Models describes the models, each once.
 func (s *Session) Models() []trace.Model { return s.models }

@@ -29,13 +29,14 @@ func (b *board) runSample(ctx context.Context, batch *batch, c claim) (done bool
 	if err != nil {
 		return false, err
 	}
-	known, err := b.store.Recall(sample.SampleKey)
+	model := b.knownModel(b.models[c.line.model].Name)
+	known, err := b.store.RecallFor(sample.SampleKey, model.Weights)
 	if err != nil {
 		return false, err
 	}
 	live := &liveCalls{session: b.Session, batch: batch, sample: &sample}
 	player := &player{
-		model: b.models[c.line.model], settings: b.config.Settings, sample: &sample, wording: c.line.series.Wording,
+		model: model, settings: b.config.Settings, sample: &sample, wording: c.line.series.Wording,
 		known: known, make: live.make,
 	}
 	for _, m := range c.methods {
@@ -61,9 +62,12 @@ func (b *board) runSample(ctx context.Context, batch *batch, c claim) (done bool
 }
 
 func (s *Session) addSample(series *tasks.Series, index int) (trace.Sample, error) {
-	sample, defused, err := storedSample(series, index)
+	sample, defused, err := s.storedSample(series, index)
 	if err == nil && defused {
 		err = s.warn("some samples hold a model's control tokens, such as <|im_end|>; a space was put into each so that it stays text")
+	}
+	if err == nil && s.keptRules[variantOf(series)] != nil {
+		err = s.warn("%s keeps the official scripts' rule that the run began with, under which 5 matches -5; a new --out directory gets today's", series.Variant)
 	}
 	if err == nil && series.Warning != "" {
 		err = s.warn("%s", series.Warning)
@@ -143,6 +147,9 @@ func (l *liveCalls) make(ctx context.Context, asked newCall) (trace.Call, error)
 		call.Cold = !shown
 	}
 	if err := s.store.Journal(l.sample.SampleKey, call); err != nil {
+		return call, err
+	}
+	if err := s.learnFrom(model.Info().Name, reply.Text); err != nil {
 		return call, err
 	}
 	if !call.Options.Think && strings.TrimSpace(call.Thinking) != "" {

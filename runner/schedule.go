@@ -170,10 +170,7 @@ func grown(size int, loading, elapsed time.Duration) int {
 // round takes a range of base chains through every batch.
 func (b *board) round(ctx context.Context, h *host, from, to int) (loading time.Duration, inFlight int, err error) {
 	for _, batch := range slices.Clone(h.active) {
-		b.mu.Lock()
-		first, ok := b.firstOffered(h, batch)
-		b.mu.Unlock()
-		if !ok || first >= to {
+		if first, ok := b.nextOffered(batch, 0); !ok || first >= to {
 			continue
 		} else if b.draining() {
 			return 0, 0, ErrDrained
@@ -220,11 +217,7 @@ func (b *board) runBatch(ctx context.Context, batch *batch, from, to int) error 
 	// The group's context only stops new samples: calls in flight are worth finishing.
 	group, failed := errgroup.WithContext(ctx)
 	group.SetLimit(batch.inFlight)
-	end := 0
-	for _, l := range batch.lines {
-		end = max(end, min(to, len(l.states)))
-	}
-	for index := from; index < end && failed.Err() == nil; index++ {
+	for index, ok := b.nextOffered(batch, from); ok && index < to && failed.Err() == nil; index, ok = b.nextOffered(batch, index+1) {
 		for _, l := range batch.lines {
 			// The claim waits for a free slot, so that a faster host can have the sample.
 			group.Go(func() error {

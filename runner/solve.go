@@ -22,7 +22,7 @@ func Solve(ctx context.Context, model *engine.Model, settings trace.Settings, m 
 	if err != nil {
 		return method.Result{}, err
 	}
-	p := &player{settings: settings, sample: &trace.Sample{Context: problem.Context}, known: map[string]trace.Call{}}
+	p := &player{model: storedModel(model.Info()), settings: settings, sample: &trace.Sample{Context: problem.Context}, known: map[string]trace.Call{}}
 	p.make = func(ctx context.Context, asked newCall) (trace.Call, error) {
 		request := asked.request()
 		request.Window = placement.Window

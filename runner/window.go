@@ -111,7 +111,7 @@ func (s *Session) fit(ctx context.Context, b *batch) error {
 }
 
 func (s *Session) measureTokenizer(ctx context.Context, b *batch) error {
-	sample, _, err := storedSample(b.widest(), 0)
+	sample, _, err := s.storedSample(b.widest(), 0)
 	if err != nil {
 		return err
 	}

@@ -131,3 +131,32 @@ func arguments(c *cli.Command, least, most int) ([]string, error) {
 	}
 	return c.Args().Slice(), nil
 }
+
+// untilInterrupted returns at Ctrl-C, and leaves work to end with the process. It is for
+// work that holds no server and writes only whole files.
+func untilInterrupted[T any](ctx context.Context, work func() (T, error)) (T, error) {
+	type outcome struct {
+		result T
+		err    error
+	}
+	done := make(chan outcome, 1)
+	go func() {
+		result, err := work()
+		done <- outcome{result, err}
+	}()
+	select {
+	case o := <-done:
+		return o.result, o.err
+	case <-ctx.Done():
+		var none T
+		return none, ctx.Err()
+	}
+}
+
+// interruptible makes a whole command of such work.
+func interruptible(action cli.ActionFunc) cli.ActionFunc {
+	return func(ctx context.Context, c *cli.Command) error {
+		_, err := untilInterrupted(ctx, func() (struct{}, error) { return struct{}{}, action(ctx, c) })
+		return err
+	}
+}

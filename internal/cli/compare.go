@@ -70,7 +70,7 @@ func (env Env) compare(ctx context.Context, c *cli.Command) error {
 	switch runs := len(slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return !report.HoldsRun(arg) })); runs {
 	case len(args):
 		out = cmp.Or(c.String("out"), filepath.Join("runs", "compare_"+names.File(filepath.Base(args[0]))+"_"+names.File(filepath.Base(args[1]))))
-		r, err = report.Compare(view.threshold, c.Float("margin"), args...)
+		r, err = untilInterrupted(ctx, func() (*report.Report, error) { return report.Compare(view.threshold, c.Float("margin"), args...) })
 	case 0:
 		if out, runErr = env.compareModels(ctx, c, args); out == "" || !worthReporting(out, runErr) {
 			return runErr
@@ -98,7 +98,7 @@ func (env Env) compareModels(ctx context.Context, c *cli.Command, models []strin
 	if err != nil {
 		return "", err
 	}
-	config, grid, err := planComparison(c, shared, begunNamesOfComparison(c, shared))
+	config, grid, err := planComparison(ctx, c, shared, begunNamesOfComparison(ctx, c, shared))
 	if err != nil {
 		return "", err
 	}
@@ -113,9 +113,9 @@ func (env Env) compareModels(ctx context.Context, c *cli.Command, models []strin
 }
 
 // planComparison adds the grid and the directory. Close the grid after use.
-func planComparison(c *cli.Command, shared runner.Config, begunNames string) (compare.Config, *grid, error) {
+func planComparison(ctx context.Context, c *cli.Command, shared runner.Config, begunNames string) (compare.Config, *grid, error) {
 	// Without named cells, this grid only stands in for the tasks.
-	grid, err := planGrid(c, &shared, &preset{methods: []string{"direct"}}, begunNames)
+	grid, err := planGrid(ctx, c, &shared, &preset{methods: []string{"direct"}}, begunNames)
 	if err != nil {
 		return compare.Config{}, nil, err
 	}
@@ -137,12 +137,12 @@ func planComparison(c *cli.Command, shared runner.Config, begunNames string) (co
 
 // begunNamesOfComparison looks for the comparison that this command would go on with.
 // Its default directory depends on the names, so it looks in that of each.
-func begunNamesOfComparison(c *cli.Command, shared runner.Config) string {
+func begunNamesOfComparison(ctx context.Context, c *cli.Command, shared runner.Config) string {
 	if c.IsSet("data") {
 		return ""
 	}
 	for _, names := range []string{mhqa.TypedNames, mhqa.PlainNames} {
-		if config, _, err := planComparison(c, shared, names); err == nil && trace.IsRun(config.Dir) {
+		if config, _, err := planComparison(ctx, c, shared, names); err == nil && trace.IsRun(config.Dir) {
 			if begunNames := begun.Read(config.Dir).Names(); begunNames != "" {
 				return begunNames
 			}

@@ -27,7 +27,7 @@ Examples:
 			&cli.StringFlag{Name: "out", Usage: "also draw the scores and their fit, into `DIR`"},
 			thresholdFlag(), formatFlag(),
 		},
-		Action: env.fit,
+		Action: interruptible(env.fit),
 	}
 }
 

@@ -27,7 +27,7 @@ func generateCommand(env Env) *cli.Command {
 }
 
 func (env Env) generate(ctx context.Context, c *cli.Command) error {
-	grid, err := gridOf(c, nil, "")
+	grid, err := gridOf(ctx, c, nil, "")
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
@@ -49,7 +50,8 @@ func generatorFlags() []cli.Flag {
 func gridFlags() []cli.Flag {
 	return append(generatorFlags(),
 		&cli.StringFlag{Name: "preset", Value: "quick", Usage: "the grid's `NAME`: quick (minutes on a GPU), demo (a small model on a CPU) or paper"},
-		&cli.StringFlag{Name: "data", Usage: "take the samples from a JSON, JSON Lines, Parquet or CSV `FILE`"},
+		&cli.StringFlag{Name: "data", Usage: "take the samples from a JSON, JSON Lines, Parquet, CSV or XLSX `FILE`, which may be gzipped"},
+		&cli.StringSliceFlag{Name: "columns", Usage: "say which of its columns is which, as `PAIRS` such as answer=Gold,context=Page"},
 		&cli.IntFlag{Name: "samples", Config: decimal, HideDefault: true, Usage: "`N` samples in each cell (default: the preset's, or all of --data)"},
 		seedFlag(),
 	)
@@ -76,9 +78,12 @@ func (g *grid) close() {
 	}
 }
 
+// mostSamples in a cell give an interval of ±0.001.
+const mostSamples = 1_000_000
+
 // gridOf reads the grid's flags. fallback, if set, stands in for the default preset.
 // begunNames is how the run has named its entities so far, if it has any.
-func gridOf(c *cli.Command, fallback *preset, begunNames string) (*grid, error) {
+func gridOf(ctx context.Context, c *cli.Command, fallback *preset, begunNames string) (*grid, error) {
 	chosen, ok := presets[strings.ToLower(c.String("preset"))]
 	if !ok {
 		return nil, usage.Errorf("there is no --preset %q; use quick, demo or paper", c.String("preset"))
@@ -88,12 +93,15 @@ func gridOf(c *cli.Command, fallback *preset, begunNames string) (*grid, error) 
 	}
 	g := &grid{preset: chosen}
 	if c.IsSet("samples") {
-		if g.preset.samples = c.Int("samples"); g.preset.samples < 1 {
-			return nil, usage.Errorf("--samples cannot be %d; give 1 or more", g.preset.samples)
+		if g.preset.samples = c.Int("samples"); g.preset.samples < 1 || g.preset.samples > mostSamples {
+			return nil, usage.Errorf("--samples cannot be %d; give 1 or more, up to %d", g.preset.samples, mostSamples)
 		}
 	}
 	if c.IsSet("data") {
-		return g, g.read(c)
+		return g, g.read(ctx, c)
+	}
+	if c.IsSet("columns") {
+		return nil, usage.Errorf("--columns describes a file; give one with --data")
 	}
 	if names := cmp.Or(strings.ToLower(strings.TrimSpace(c.String("names"))), begunNames); names != "" {
 		return g, g.generate(c, names)
@@ -116,7 +124,7 @@ func (g *grid) generateTyped(c *cli.Command) error {
 	return nil
 }
 
-func (g *grid) read(c *cli.Command) (err error) {
+func (g *grid) read(ctx context.Context, c *cli.Command) (err error) {
 	for _, flag := range generatorFlags() {
 		if name := flag.Names()[0]; c.IsSet(name) && name != "lengths" {
 			return usage.Errorf("--%s shapes generated samples, and --data brings its own; leave one out", name)
@@ -128,7 +136,11 @@ func (g *grid) read(c *cli.Command) (err error) {
 			return err
 		}
 	}
-	if g.file, err = dataset.Open(c.String("data")); err != nil {
+	columns, err := dataset.ParseColumns(c.StringSlice("columns"))
+	if err != nil {
+		return err
+	}
+	if g.file, err = untilInterrupted(ctx, func() (*dataset.File, error) { return dataset.OpenWith(c.String("data"), columns) }); err != nil {
 		return err
 	} else if lengths == nil {
 		g.series = g.file.Series(c.Int("samples"))

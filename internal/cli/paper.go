@@ -15,7 +15,7 @@ func paperCommand(env Env) *cli.Command {
    fano paper
    fano paper --out paper --format latex`,
 		Flags:  []cli.Flag{&cli.StringFlag{Name: "out", Value: "paper", Usage: "write to `DIR`"}, formatFlag()},
-		Action: env.paper,
+		Action: interruptible(env.paper),
 	}
 }
 

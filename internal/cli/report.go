@@ -23,7 +23,7 @@ func reportCommand(env Env) *cli.Command {
    fano report runs/qwen3-8b
    fano report runs/qwen3-8b runs/qwen3-14b --out both --threshold 0.9 --format latex`,
 		Flags:  []cli.Flag{&cli.StringFlag{Name: "out", Usage: "write to `DIR` (default: the first run's)"}, thresholdFlag(), formatFlag()},
-		Action: env.report,
+		Action: interruptible(env.report),
 	}
 }
 

@@ -64,7 +64,7 @@ func (env Env) run(ctx context.Context, c *cli.Command) error {
 	} else if config.Shard.Count > 0 {
 		config.Dir = filepath.Join(config.Dir, config.Shard.Dir())
 	}
-	grid, err := planGrid(c, &config, nil, begun.Read(config.Dir).Names())
+	grid, err := planGrid(ctx, c, &config, nil, begun.Read(config.Dir).Names())
 	if err != nil {
 		return err
 	}

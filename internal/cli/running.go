@@ -57,8 +57,8 @@ func (env Env) configOf(ctx context.Context, c *cli.Command, models []string) (c
 }
 
 // planGrid reads the grid, and adds its methods to the configuration. Close the grid after use.
-func planGrid(c *cli.Command, config *runner.Config, fallback *preset, begunNames string) (*grid, error) {
-	g, err := gridOf(c, fallback, begunNames)
+func planGrid(ctx context.Context, c *cli.Command, config *runner.Config, fallback *preset, begunNames string) (*grid, error) {
+	g, err := gridOf(ctx, c, fallback, begunNames)
 	if err != nil {
 		return nil, err
 	}
@@ -110,6 +110,7 @@ func defaultDir(config runner.Config, data string) string {
 		parts = append(parts[:2], fmt.Sprintf("and-%d-more", len(parts)-2))
 	}
 	if data != "" {
+		data = strings.TrimSuffix(data, ".gz")
 		parts = append(parts, names.File(strings.TrimSuffix(filepath.Base(data), filepath.Ext(data))))
 	}
 	for _, difference := range config.Settings.Differences(runner.DefaultSettings()) {

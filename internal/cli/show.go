@@ -24,7 +24,7 @@ func showCommand(env Env) *cli.Command {
    fano show runs/qwen3-8b mhqa-d0.25-s1-h2-l500-0003 --methods infoqa
    fano show runs/qwen3-8b mhqa-d0.25-s1-h2-l500-0003 --format json`,
 		Flags:  []cli.Flag{methodsFlag(), formatFlag()},
-		Action: env.show,
+		Action: interruptible(env.show),
 	}
 }
 

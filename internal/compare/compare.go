@@ -18,6 +18,7 @@ import (
 	"fano/internal/names"
 	"fano/internal/usage"
 	"fano/runner"
+	"fano/runner/method"
 	"fano/runner/trace"
 	"fano/tasks"
 )
@@ -63,6 +64,9 @@ func (c *comparison) prepare(ctx context.Context) (err error) {
 	models := c.session.Models()
 	if len(models) < len(c.Models) {
 		return usage.Errorf("a model is named twice; give each once, and copy a tag to compare a model with itself")
+	}
+	if err := c.checkWindows(); err != nil {
+		return err
 	}
 	c.record = trace.Comparison{Base: models[0].Name, Margin: c.Margin, Notes: []string{}}
 	for _, candidate := range models[1:] {
@@ -198,13 +202,40 @@ func (c *comparison) reseed(ctx context.Context, pairs int) error {
 	if pairs = min(pairs, len(c.draws.drawn)); pairs == 0 {
 		return nil
 	}
-	config := c.baseAlone(trace.ReseededDir)
-	config.Settings.Seed++
-	return runner.Run(ctx, config, c.draws.work(pairs, []string{c.record.Base}))
+	session, err := c.openBase(ctx, trace.ReseededDir, c.Settings.Seed+1)
+	if err != nil {
+		return err
+	}
+	err = session.Run(ctx, c.draws.work(pairs, []string{c.record.Base}))
+	return cmp.Or(session.Close(), err)
 }
 
-func (c *comparison) baseAlone(dir string) runner.Config {
+// openBase opens a run of the base alone, within the comparison's directory.
+func (c *comparison) openBase(ctx context.Context, dir string, seed int64) (*runner.Session, error) {
 	config := c.Config.Config
-	config.Dir, config.Models = filepath.Join(c.Dir, dir), c.Models[:1]
-	return config
+	config.Dir, config.Models, config.Settings.Seed = filepath.Join(c.Dir, dir), c.Models[:1], seed
+	session, err := runner.Open(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	if was, is := c.session.Models()[0], session.Models()[0]; was.Weights != is.Weights || was.Template != is.Template {
+		changed := fmt.Errorf("%s has changed on the server, and now has other weights or another chat template; put the first model back, and run the same command again", was.Name)
+		return nil, errors.Join(changed, session.Close())
+	}
+	return session, nil
+}
+
+// checkWindows refuses cells that a model cannot hold, since all their pairs would be left out.
+func (c *comparison) checkWindows() error {
+	for _, model := range c.session.Models() {
+		for _, series := range c.Series {
+			showsAll := slices.ContainsFunc(c.Methods, func(m method.Method) bool { return m.Suits(series) && m.Shows == 0 })
+			// A file's own "length" is only a label, unless its contexts bear it out.
+			length := min(series.Length, cmp.Or(series.Longest, series.Length))
+			if showsAll && model.Window > 0 && length >= model.Window {
+				return usage.Errorf("%s holds %d tokens, so contexts of %d do not fit; name shorter --lengths", model.Name, model.Window, series.Length)
+			}
+		}
+	}
+	return nil
 }

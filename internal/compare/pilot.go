@@ -35,7 +35,7 @@ const (
 
 // pilot finds cells at which the base can both lose and gain.
 func (c *comparison) pilot(ctx context.Context) (err error) {
-	session, err := runner.Open(ctx, c.baseAlone(trace.PilotDir))
+	session, err := c.openBase(ctx, trace.PilotDir, c.Settings.Seed)
 	if err != nil {
 		return err
 	}

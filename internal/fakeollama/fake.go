@@ -170,7 +170,7 @@ func (s *Server) manage(w http.ResponseWriter, path, tag string, body []byte) {
 	case "/api/tags":
 		var list []object
 		for name, m := range s.Models {
-			list = append(list, object{"name": name, "size": 1 << 30, "digest": "manifest", "remote_host": when(m.Remote, "https://example.invalid")})
+			list = append(list, object{"name": name, "size": 1 << 30, "digest": fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, m))), "remote_host": when(m.Remote, "https://example.invalid")})
 		}
 		send(w, object{"models": list})
 	case "/api/ps":

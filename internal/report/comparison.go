@@ -114,7 +114,7 @@ func (l *loader) readComparison(s *source) error {
 	}
 	again, _, err := (&trace.Run{Dir: dir}).Results()
 	for _, result := range again {
-		if first := l.entries[byDraw[trace.Draw{SampleKey: result.SampleKey(), Method: result.Method}]]; first != nil && result.Model == record.Base {
+		if first := l.entries[byDraw[trace.Draw{SampleKey: result.SampleKey(), Method: result.Method}]]; first != nil && result.Model == record.Base && result.Outcome != trace.Overflow {
 			if c.reseeded++; first.F1 != result.F1 {
 				c.flips++
 			}

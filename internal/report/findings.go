@@ -80,7 +80,7 @@ func (s *study) theoryFinding() string {
 	tested, wins, above, cells := 0, 0, 0, 0
 	for _, r := range s.rivals() {
 		if r.Notes == nil {
-			tested, theory, logistic, above, cells = tested+1, theory+r.Theory, logistic+r.Logistic, above+r.Above, cells+r.Cells
+			tested, theory, logistic, above, cells = tested+1, theory+r.Theory, logistic+r.Logistic, above+r.ClearlyAbove, cells+r.WithInterval
 			if r.Theory < r.Logistic {
 				wins++
 			}
@@ -89,7 +89,7 @@ func (s *study) theoryFinding() string {
 	if tested == 0 {
 		return "The grid has too few cells between floor and ceiling to test the paper's equation 7."
 	}
-	return fmt.Sprintf("The paper's equation 7 predicts left-out cells better than a logistic curve for %d of %s (mean error %.3f against %.3f). Of %d cells, %d lie above it.",
+	return fmt.Sprintf("The paper's equation 7 predicts left-out cells better than a logistic curve for %d of %s (mean error %.3f against %.3f). Of %d cells, %d lie above it with their whole interval, as up to one in 40 does by chance.",
 		wins, names.Count(tested, "method"), theory/float64(tested), logistic/float64(tested), cells, above)
 }
 

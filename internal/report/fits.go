@@ -103,16 +103,21 @@ func freeFitRows(s *study) table.Table {
 
 func rivalRows(s *study) table.Table {
 	t := table.Table{
-		Title: "a test of equation 7", Columns: []string{"method", "equation_7_mae", "logistic_mae", "cells", "cells_above", "slack", "note"},
-		Notes: []string{"Each MAE is on a cell left out of the fit. cells_above lie over the fitted equation 7, which a bound would not allow. " +
+		Title:   "a test of equation 7",
+		Columns: []string{"method", "equation_7_mae", "logistic_mae", "cells", "cells_above", "slack", "note", "cells_clearly_above"},
+		Notes: []string{"Each MAE is on a cell left out of the fit. A fit runs through the middle of the scores, so sampling noise alone puts about half " +
+			"among cells_above. cells_clearly_above have their whole 95% interval over it, as up to one in 40 does by chance. " +
 			"slack is the mean gap to the tightest equation 7 that no cell exceeds."},
 	}
 	for i, r := range s.rivals() {
-		var above any
+		var above, clearlyAbove any
 		if r.Notes == nil {
 			above = r.Above
 		}
-		t.Add(s.Methods[i], fixed(r.Theory, 4), fixed(r.Logistic, 4), r.Cells, above, fixed(r.Slack, 4), note(r.Notes))
+		if r.WithInterval > 0 {
+			clearlyAbove = r.ClearlyAbove
+		}
+		t.Add(s.Methods[i], fixed(r.Theory, 4), fixed(r.Logistic, 4), r.Cells, above, fixed(r.Slack, 4), note(r.Notes), clearlyAbove)
 	}
 	return t
 }

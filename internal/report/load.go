@@ -1,6 +1,7 @@
 package report
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"slices"
@@ -18,6 +19,8 @@ type source struct {
 	given string
 	// lacking counts the planned trials that it does not hold.
 	lacking int
+	// prints holds what fingerprints has read.
+	prints map[string][sha256.Size]byte
 }
 
 // An entry is a trial without its calls, so that a whole run fits in memory.
@@ -128,7 +131,7 @@ func (l *loader) read(source *source) error {
 		l.entries[key], bySample[trial.SampleKey()] = e, append(bySample[trial.SampleKey()], e)
 	}
 	if repeated > 0 {
-		l.warnings = append(l.warnings, fmt.Sprintf("%s repeats %d of the trials of a run named before it. Each counts once, as the first run has it.", source.Dir, repeated))
+		l.warnings = append(l.warnings, fmt.Sprintf("%s repeats %d of the trials of a run named before it. Their replies are the same, and each counts once.", source.Dir, repeated))
 	}
 	return l.examine(source, bySample)
 }

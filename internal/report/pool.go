@@ -3,11 +3,13 @@ package report
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"fano/internal/names"
 	"fano/runner/trace"
 )
 
@@ -27,7 +29,7 @@ func (l *loader) labelModels() error {
 	pools := map[string][][]*source{}
 	for i, s := range l.sources {
 		for _, earlier := range l.sources[:i] {
-			found, err := runDifferences(earlier, s)
+			found, err := runDifferences(earlier, s, l.apart && earlier.given != s.given)
 			if err != nil {
 				return err
 			}
@@ -75,8 +77,9 @@ func (l *loader) shortName(s *source) string {
 	return filepath.Base(s.Dir)
 }
 
-// runDifferences names what a has that keeps b from being pooled with it.
-func runDifferences(a, b *source) ([]string, error) {
+// runDifferences names what a has that keeps b from being pooled with it. Between
+// the sides of a comparison, other replies are no news.
+func runDifferences(a, b *source, compared bool) ([]string, error) {
 	found := a.Manifest.Settings.Differences(b.Manifest.Settings)
 	var prompts []string
 	for method, version := range a.Manifest.Prompts {
@@ -98,10 +101,60 @@ func runDifferences(a, b *source) ([]string, error) {
 			}
 		}
 	}
-	if found != nil || !fromFiles {
-		return found, nil
+	var err error
+	if found == nil && fromFiles {
+		found, err = changedSample(a, b)
 	}
-	return changedSample(a, b)
+	if found == nil && err == nil && !compared {
+		found, err = otherReplies(a, b)
+	}
+	return found, err
+}
+
+// otherReplies finds the trials that both runs hold with other results. If those were
+// pooled, the order of the runs would choose the score.
+func otherReplies(a, b *source) ([]string, error) {
+	if shard := a.Manifest.Shard; shard.Count == b.Manifest.Shard.Count && shard != b.Manifest.Shard {
+		return nil, nil // they share no trial, and there may be thousands of them
+	}
+	first, err := a.fingerprints()
+	if err != nil {
+		return nil, err
+	}
+	second, err := b.fingerprints()
+	differing := 0
+	for trial, fingerprint := range second {
+		if other, ok := first[trial]; ok && other != fingerprint {
+			differing++
+		}
+	}
+	if differing == 0 {
+		return nil, err
+	}
+	return []string{"other replies or scores in " + names.Count(differing, "shared trial")}, err
+}
+
+// fingerprints returns a hash of each trial's replies and result, by its id and
+// weights. Runs with other weights are kept apart model by model, and not here.
+func (s *source) fingerprints() (map[string][sha256.Size]byte, error) {
+	if s.prints != nil {
+		return s.prints, nil
+	}
+	s.prints = map[string][sha256.Size]byte{}
+	for trial, err := range s.Trials() {
+		if err != nil {
+			return nil, err
+		} else if trial.Stale {
+			continue
+		}
+		text := fmt.Append(nil, trial.F1, trial.Outcome)
+		for _, call := range trial.Calls {
+			text = fmt.Appendf(text, "%q", call.Reply)
+		}
+		model := s.model(trial.Model)
+		s.prints[trial.TrialID+model.Weights+model.Template] = sha256.Sum256(text)
+	}
+	return s.prints, nil
 }
 
 func changedSample(a, b *source) ([]string, error) {

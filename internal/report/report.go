@@ -15,6 +15,7 @@ import (
 
 	"fano/analysis"
 	"fano/internal/table"
+	"fano/internal/wholefile"
 	"fano/plots"
 )
 
@@ -141,7 +142,7 @@ func (f files) store(dir string) error {
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 			return err
 		}
-		if err := os.WriteFile(path, content, 0o644); err != nil {
+		if err := wholefile.WriteBytes(path, content); err != nil {
 			return err
 		}
 	}

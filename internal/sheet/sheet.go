@@ -1,15 +1,15 @@
-// Package sheet reads a table as spreadsheets save it: with commas, semicolons,
-// tabs or bars, in UTF-8 or UTF-16, with titles above the header and empty rows.
+// Package sheet reads a table as spreadsheets save it: as a workbook, or as text with
+// commas, semicolons, tabs or bars, in UTF-8 or UTF-16. Titles above the header, empty
+// rows and a repeated header make no difference.
 package sheet
 
 import (
 	"bytes"
-	"encoding/csv"
 	"errors"
+	"fmt"
 	"io"
-	"slices"
+	"iter"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	encoding "golang.org/x/text/encoding/unicode"
@@ -18,10 +18,13 @@ import (
 	"fano/internal/usage"
 )
 
-// A Row holds the trimmed fields of the known columns.
+// A Row holds a line's trimmed fields.
 type Row struct {
-	Line   int
+	Line int
+	// Fields has those of the known columns that are filled, by the column's Name.
 	Fields map[string]string
+	// Headings and Cells are the header and the row as the file has them. Cells may be shorter.
+	Headings, Cells []string
 }
 
 // A Column is known by its Name or its Aliases, whatever their case and punctuation.
@@ -31,127 +34,130 @@ type Column struct {
 	Required bool
 }
 
+// ErrNoColumn marks the refusal of a header that lacks a required column.
+var ErrNoColumn = errors.New("the header has no column")
+
+// A record is a row's cells, or why they cannot be told apart.
+type record struct {
+	line  int
+	cells []string
+	err   error
+}
+
+// A grid is one way to find rows in a file: a workbook's sheet, or text split at one separator.
+type grid struct {
+	// sheet is its name in the workbook, or "".
+	sheet   string
+	records iter.Seq[record]
+}
+
 // Read returns the rows under the first line that names every required column.
 // It refuses input of more than limit bytes.
 func Read(name string, input io.Reader, limit int64, columns []Column) ([]Row, error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(input, encoding.BOMOverride(transform.Nop)), limit+1))
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(input, encoding.BOMOverride(transform.Nop)), limit+1))
+	var grids []grid
 	switch {
 	case err != nil:
-		return nil, usage.Errorf("%w; name a CSV file", err)
-	case int64(len(text)) > limit:
+		return nil, usage.Errorf("%s cannot be read (%w); name a whole CSV file", name, err)
+	case int64(len(data)) > limit:
 		return nil, usage.Errorf("%s is larger than %d MB; split it", name, limit>>20)
-	case bytes.ContainsRune(text, 0):
-		return nil, usage.Errorf("%s is not text; save it as CSV in UTF-8", name)
+	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
+		if grids, err = workbookGrids(data, limit); err != nil {
+			return nil, usage.Errorf("%s is no XLSX workbook that can be read (%w); unpack it, or save it as CSV", name, err)
+		}
+	case bytes.ContainsRune(data, 0):
+		return nil, usage.Errorf("%s is not text; save it as XLSX, or as CSV in UTF-8", name)
+	default:
+		grids = textGrids(string(data))
 	}
-	text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
-	var nearest header
-	for _, separator := range ",;\t|" {
-		reader := csv.NewReader(bytes.NewReader(text))
-		reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = separator, -1, true, separator != '\t'
-		h := findHeader(reader, columns)
-		switch {
-		case h.twice != "" && h.missing == nil:
-			return nil, usage.Errorf("%s, line %d: two columns are called %s; keep one", name, h.line, h.twice)
-		case h.line > 0 && h.missing == nil:
-			return readRows(name, reader, h)
-		case h.line > 0 && (nearest.line == 0 || len(h.missing) < len(nearest.missing)):
-			nearest = h
+	chosen, h, err := choose(name, grids, columns)
+	if err != nil {
+		return nil, err
+	}
+	return readRows(name, chosen, h, columns)
+}
+
+// choose returns the grid that has a complete header.
+func choose(name string, grids []grid, columns []Column) (chosen grid, best header, err error) {
+	for _, g := range grids {
+		h := findHeader(g, columns)
+		if h.isComplete() && best.isComplete() && g.sheet != "" {
+			return g, h, usage.Errorf("%s has such a table on the sheets %q and %q; join them, or hide all but one", name, chosen.sheet, g.sheet)
+		}
+		if h.isBetterThan(best) {
+			chosen, best = g, h
 		}
 	}
-	if nearest.line == 0 {
-		return nil, usage.Errorf("%s is empty; it needs a header and rows", name)
+	switch {
+	case best.line == 0:
+		err = usage.Errorf("%s is empty; it needs a header and rows", name)
+	case best.missing != nil:
+		err = usage.Errorf("%s, line %d: %w %s, only %s; add it, or rename the one that holds it",
+			name, best.line, ErrNoColumn, strings.Join(best.missing, " and no column "), List(best.headings))
+	case best.twice != "":
+		err = usage.Errorf("%s, line %d: two columns are called %s; keep one", name, best.line, best.twice)
 	}
-	return nil, usage.Errorf("%s, line %d: the header has no column %s; add it, or rename the one that holds it",
-		name, nearest.line, strings.Join(nearest.missing, " and no column "))
+	return chosen, best, err
 }
 
-type header struct {
-	line int
-	// names holds the known column at each position, or "".
-	names   []string
-	missing []string
-	twice   string
+// List quotes the names of columns for a message.
+func List(names []string) string {
+	const most = 30
+	var quoted []string
+	for _, name := range names {
+		if len(quoted) == most {
+			return strings.Join(quoted, ", ") + " and more"
+		} else if name != "" {
+			quoted = append(quoted, fmt.Sprintf("%.40q", name))
+		}
+	}
+	return strings.Join(quoted, ", ")
 }
 
-const mostTitleRows = 50
-
-// findHeader returns the first complete header, or else the nearest to one.
-func findHeader(reader *csv.Reader, columns []Column) (best header) {
-	for range mostTitleRows {
-		record, err := reader.Read()
+func readRows(name string, g grid, h header, columns []Column) (rows []Row, err error) {
+	for r := range g.records {
+		if r.line <= h.line {
+			continue
+		}
+		// Where files were joined the header comes again, perhaps in another order.
+		if again := headerOf(r, columns); again.isComplete() {
+			h = again
+			continue
+		}
+		row, err := h.rowOf(r, g)
 		if err != nil {
-			break
+			return nil, usage.Errorf("%s, line %d: %w", name, r.line, err)
 		}
-		h := headerOf(record, columns)
-		if h.line, _ = reader.FieldPos(0); best.line == 0 || len(h.missing) < len(best.missing) {
-			best = h
-		}
-		if h.missing == nil {
-			break
-		}
-	}
-	return best
-}
-
-func headerOf(record []string, columns []Column) header {
-	h := header{names: make([]string, len(record))}
-	for _, column := range columns {
-		for _, spelling := range append([]string{column.Name}, column.Aliases...) {
-			if slices.Contains(h.names, column.Name) {
-				break // an alias yields to the name itself
-			}
-			for i, field := range record {
-				if Fold(field) != Fold(spelling) {
-					continue
-				} else if slices.Contains(h.names, column.Name) {
-					h.twice = column.Name
-				}
-				h.names[i] = column.Name
-			}
-		}
-		if column.Required && !slices.Contains(h.names, column.Name) {
-			h.missing = append(h.missing, column.Name)
-		}
-	}
-	return h
-}
-
-// Fold keeps a name's letters and digits, in lower case.
-func Fold(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, name)
-}
-
-func readRows(name string, reader *csv.Reader, h header) (rows []Row, err error) {
-	for {
-		record, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			return rows, nil
-		} else if err != nil {
-			return nil, usage.Errorf("%s: %w; save it again as CSV", name, err)
-		}
-		row := Row{Fields: map[string]string{}}
-		row.Line, _ = reader.FieldPos(0)
-		filled, repeated := 0, 0
-		for i, field := range record {
-			if field = strings.TrimSpace(field); field != "" && i >= len(h.names) {
-				return nil, usage.Errorf("%s, line %d: there are more fields than the header's %d; quote any that holds %q", name, row.Line, len(h.names), reader.Comma)
-			} else if field != "" && h.names[i] != "" {
-				if !utf8.ValidString(field) {
-					return nil, usage.Errorf("%s, line %d: the text is not UTF-8; save the file as CSV in UTF-8", name, row.Line)
-				}
-				row.Fields[h.names[i]] = field
-				if filled++; Fold(field) == Fold(h.names[i]) {
-					repeated++
-				}
-			}
-		}
-		if filled > repeated { // neither empty, nor the header again where files were joined
+		if len(row.Fields) > 0 {
 			rows = append(rows, row)
 		}
 	}
+	return rows, nil
+}
+
+func (h header) rowOf(r record, g grid) (Row, error) {
+	row := Row{Line: r.line, Fields: map[string]string{}, Headings: h.headings, Cells: r.cells}
+	if r.err != nil {
+		return row, r.err
+	}
+	for i, cell := range r.cells {
+		switch {
+		case cell == "":
+		case i >= len(h.names) && g.sheet == "":
+			return row, fmt.Errorf("there are more fields than the header's %d; quote any that holds the separator", len(h.names))
+		case i >= len(h.names) || h.names[i] == "":
+		case !utf8.ValidString(cell):
+			return row, errors.New("the text is not UTF-8; save the file as CSV in UTF-8")
+		default:
+			row.Fields[h.names[i]] = cell
+		}
+	}
+	return row, nil
+}
+
+func trimmed(cells []string) []string {
+	for i, cell := range cells {
+		cells[i] = strings.TrimSpace(cell)
+	}
+	return cells
 }

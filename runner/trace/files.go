@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -8,10 +9,10 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
-	"time"
+
+	"fano/internal/wholefile"
 
 	"github.com/parquet-go/parquet-go"
 )
@@ -23,50 +24,16 @@ const (
 	formatKey = "fano.format"
 )
 
-// replaceFile gives path its new content whole or not at all. The draft's name
-// is fixed, which the directory's lock makes safe, and hidden from *.parquet.
+// replaceFile has one draft for a whole folder, which the directory's lock makes safe.
 func replaceFile(path string, write func(io.Writer) error) error {
-	draft := filepath.Join(filepath.Dir(path), ".draft")
-	f, err := os.Create(draft)
-	if err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
-	}
-	if err = write(f); err == nil {
-		err = f.Sync()
-	}
-	if err = errors.Join(err, f.Close()); err == nil {
-		err = rename(draft, path)
-	}
-	if err != nil {
-		_ = os.Remove(draft)
-		return fmt.Errorf("writing %s: %w", path, err)
-	}
-	syncName(path)
-	return nil
-}
-
-// rename waits for readers on Windows, where a file that is open cannot be replaced.
-func rename(from, to string) error {
-	err := os.Rename(from, to)
-	for deadline := time.Now().Add(time.Minute); err != nil && runtime.GOOS == "windows" && time.Now().Before(deadline); {
-		time.Sleep(100 * time.Millisecond)
-		err = os.Rename(from, to)
-	}
-	return err
-}
-
-// syncName makes a file's name outlast a power cut, where the system can.
-func syncName(path string) {
-	if dir, err := os.Open(filepath.Dir(path)); err == nil {
-		_ = dir.Sync()
-		_ = dir.Close()
-	}
+	return wholefile.WriteVia(filepath.Join(filepath.Dir(path), ".draft"), path, write)
 }
 
 func writeParquet[T any](path string, rows []T) error {
 	options := []parquet.WriterOption{
 		parquet.Compression(&parquet.Zstd),
 		parquet.KeyValueMetadata(formatKey, strconv.Itoa(formatVersion)),
+		parquet.KeyValueMetadata(checksumKey, blankChecksum),
 		// Statistics would hold whole contexts and replies, uncompressed.
 		parquet.DataPageStatistics(false),
 	}
@@ -76,31 +43,40 @@ func writeParquet[T any](path string, rows []T) error {
 			options = append(options, parquet.SkipPageBounds(column...))
 		}
 	}
-	return replaceFile(path, func(w io.Writer) error { return parquet.Write(w, rows, options...) })
+	var file bytes.Buffer
+	if err := parquet.Write(&file, rows, options...); err != nil {
+		return fmt.Errorf("writing %s: %w", path, err)
+	}
+	seal(file.Bytes())
+	return replaceFile(path, func(w io.Writer) error {
+		_, err := file.WriteTo(w)
+		return err
+	})
 }
 
 // readParquet reads the columns that T has.
 func readParquet[T any](path string) (rows []T, err error) {
-	f, err := os.Open(path)
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
-	info, err := f.Stat()
-	if err != nil {
-		return nil, err
+	if failsChecksum(data) {
+		return nil, damaged(path, errors.New("it fails its checksum"))
 	}
 	defer func() { // the library panics on some damaged files
 		if cause := recover(); cause != nil {
 			rows, err = nil, damaged(path, fmt.Errorf("%v", cause))
 		}
 	}()
-	file, err := parquet.OpenFile(f, info.Size())
+	file, err := parquet.OpenFile(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
 		return nil, damaged(path, err)
 	}
 	if format, _ := file.Lookup(formatKey); format != strconv.Itoa(formatVersion) {
 		return nil, fmt.Errorf("%w: %s was not written by this fano; move it elsewhere", ErrBadRun, path)
+	}
+	if err := checkLayout(file, parquet.SchemaOf(new(T))); err != nil {
+		return nil, damaged(path, err)
 	}
 	reader := parquet.NewGenericReader[T](file)
 	defer reader.Close()

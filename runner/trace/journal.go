@@ -7,6 +7,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+
+	"fano/internal/wholefile"
 )
 
 const journalFile = "journal.jsonl"
@@ -58,7 +60,7 @@ func (j *journal) append(sample SampleKey, call Call) (*os.File, error) {
 		if j.file, err = os.OpenFile(j.path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o644); err != nil {
 			return nil, err
 		}
-		syncName(j.path)
+		wholefile.SyncName(j.path)
 	}
 	// The line break comes first, so that a torn line cannot spoil this one.
 	_, err = j.file.Write(append([]byte{'\n'}, line...))

@@ -97,6 +97,8 @@ type Model struct {
 	Parameters int64  `json:"parameters"`
 	Bytes      int64  `json:"bytes"`
 	Window     int    `json:"trained_window"`
+	// OpensThought means that its replies begin inside a thought, with no mark to show it.
+	OpensThought bool `json:"opens_thought,omitempty"`
 }
 
 // A PlannedCell is a cell and the most samples that were asked of it.
@@ -176,10 +178,12 @@ func readManifest(dir string) (Manifest, error) {
 	return manifest, readJSON(path, &manifest)
 }
 
+// readFailures takes a damaged file for an empty one. It only says why trials are
+// missing, and the next start writes it anew.
 func readFailures(dir string) ([]Failure, error) {
 	var failures []Failure
 	err := readJSON(filepath.Join(dir, failuresFile), &failures)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, ErrBadRun) {
 		return nil, nil
 	}
 	return failures, err

@@ -1,6 +1,6 @@
 // Package trace is the run directory: the Parquet records, the manifest and the
-// call journal. It is the only link between running and analysing, and imports
-// nothing else of fano.
+// call journal. It is the only link between running and analysing, and knows
+// nothing of either.
 //
 // Every file in a directory is complete at every moment, because files are only
 // ever replaced by a rename. A call is durable as soon as it is journalled.

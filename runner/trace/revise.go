@@ -76,6 +76,7 @@ func (w *Writer) Reopen(wanted func(trialID string) bool) error {
 				w.journal.remember(trial.SampleKey(), call)
 			}
 			delete(w.done, trial.TrialID)
+			w.counts[trial.Cell]--
 			return true
 		})
 		if len(trials) == all {

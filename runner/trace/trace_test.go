@@ -236,3 +236,34 @@ func TestPrompt(t *testing.T) {
 		t.Error("a call continued itself")
 	}
 }
+
+func TestAFlippedBitIsNeverReadAsOtherRows(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "part.parquet")
+	want := []Trial{trialOf("a"), trialOf("b")}
+	must(t, writeParquet(path, want))
+	data, err := os.ReadFile(path)
+	must(t, err)
+	for at := 0; at < len(data); at += 7 {
+		data[at] ^= 1 << (at % 8)
+		must(t, os.WriteFile(path, data, 0o644))
+		data[at] ^= 1 << (at % 8)
+		if got, err := readParquet[Trial](path); !errors.Is(err, ErrBadRun) && !reflect.DeepEqual(got, want) {
+			t.Fatalf("byte %d: got %+v, %v", at, got, err)
+		}
+	}
+}
+
+func TestEachPartIsReadOnceWhileItIsInUse(t *testing.T) {
+	dir := t.TempDir()
+	var cache partCache[Trial]
+	const parts = 20
+	for turn := range 3 * parts {
+		path := filepath.Join(dir, fmt.Sprint(turn%parts))
+		if turn < parts {
+			must(t, writeParquet(path, []Trial{trialOf("a")}))
+		}
+		_, err := cache.read(path)
+		must(t, err)
+		must(t, os.RemoveAll(path))
+	}
+}

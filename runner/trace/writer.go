@@ -34,9 +34,10 @@ type Writer struct {
 	lastPublish time.Time
 
 	done    map[string]Score     // by trial id
+	counts  map[Cell]int         // of trials
 	digests map[SampleKey]string // of the stored samples
 	// holders lists the closed parts that hold trials of a sample.
-	holders map[SampleKey][]string
+	holders map[SampleKey][]holder
 	parts   partCache[Trial]
 	// As the run was opened: where each sample is, and the part of each stale trial.
 	places map[SampleKey]place
@@ -60,8 +61,8 @@ func OpenWriter(dir string) (*Writer, error) {
 	w := &Writer{
 		dir: dir, lock: lock, lastPublish: time.Now(),
 		samples: part[Sample]{dir: filepath.Join(dir, samplesDir)}, trials: part[Trial]{dir: filepath.Join(dir, tracesDir)},
-		failures: map[string]Failure{}, done: map[string]Score{}, digests: map[SampleKey]string{}, holders: map[SampleKey][]string{},
-		places: map[SampleKey]place{}, stale: map[string]string{},
+		failures: map[string]Failure{}, done: map[string]Score{}, digests: map[SampleKey]string{}, holders: map[SampleKey][]holder{},
+		counts: map[Cell]int{}, places: map[SampleKey]place{}, stale: map[string]string{},
 	}
 	if err := w.load(); err != nil {
 		return nil, errors.Join(err, lock.Close())
@@ -131,7 +132,8 @@ func (w *Writer) index() error {
 	type trialKey struct {
 		TrialID string `parquet:"trial_id"`
 		Stale   bool   `parquet:"stale"`
-		SampleKey
+		Cell
+		SampleID  string  `parquet:"sample_id"`
 		BaseChain string  `parquet:"base_chain"`
 		F1        float64 `parquet:"f1"`
 		Chance    float64 `parquet:"chance"`
@@ -150,7 +152,8 @@ func (w *Writer) index() error {
 				return twice(w.dir, key.TrialID)
 			}
 			w.done[key.TrialID] = Score{key.F1, key.Chance, key.BaseChain, key.Outcome == Overflow}
-			w.noteHolder(key.SampleKey, path)
+			w.counts[key.Cell]++
+			w.noteHolder(SampleKey{key.Task, key.Variant, key.SampleID}, holder{path, key.Model})
 			if key.Stale {
 				w.stale[key.TrialID] = path
 			}
@@ -159,9 +162,12 @@ func (w *Writer) index() error {
 	return nil
 }
 
-func (w *Writer) noteHolder(sample SampleKey, path string) {
-	if sample = sample.anyVariant(); !slices.Contains(w.holders[sample], path) {
-		w.holders[sample] = append(w.holders[sample], path)
+// A holder is a closed part with a model's trials.
+type holder struct{ path, model string }
+
+func (w *Writer) noteHolder(sample SampleKey, h holder) {
+	if sample = sample.anyVariant(); !slices.Contains(w.holders[sample], h) {
+		w.holders[sample] = append(w.holders[sample], h)
 	}
 }
 
@@ -185,6 +191,13 @@ func (w *Writer) SetManifest(manifest Manifest) error {
 func (w *Writer) Has(trialID string) bool {
 	_, ok := w.Score(trialID)
 	return ok
+}
+
+// Count returns how many trials of a cell the run holds.
+func (w *Writer) Count(cell Cell) int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.counts[cell]
 }
 
 // Score returns the score of a trial that the run holds.
@@ -221,6 +234,17 @@ func (w *Writer) AddSample(sample Sample) {
 
 // Recall returns, by key, every call that the run has made about a sample.
 func (w *Writer) Recall(sample SampleKey) (map[string]Call, error) {
+	return w.recall(sample, func(string) bool { return true })
+}
+
+// RecallFor is Recall without the files that hold only calls to other weights.
+func (w *Writer) RecallFor(sample SampleKey, weights string) (map[string]Call, error) {
+	return w.recall(sample, func(model string) bool {
+		return slices.ContainsFunc(w.manifest.Models, func(m Model) bool { return m.Name == model && m.Weights == weights })
+	})
+}
+
+func (w *Writer) recall(sample SampleKey, wanted func(model string) bool) (map[string]Call, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	calls, sample := map[string]Call{}, sample.anyVariant()
@@ -235,8 +259,11 @@ func (w *Writer) Recall(sample SampleKey) (map[string]Call, error) {
 		}
 	}
 	gather(w.trials.rows)
-	for _, path := range w.holders[sample] {
-		trials, err := w.parts.read(path)
+	for _, h := range w.holders[sample] {
+		if !wanted(h.model) {
+			continue
+		}
+		trials, err := w.parts.read(h.path)
 		if err != nil {
 			return nil, err
 		}
@@ -272,6 +299,7 @@ func (w *Writer) AddTrial(trial Trial) error {
 		return fmt.Errorf("the trial %s is stored already", trial.TrialID)
 	}
 	w.done[trial.TrialID] = trial.Score()
+	w.counts[trial.Cell]++
 	delete(w.failures, trial.TrialID)
 	bytes := 0
 	for _, call := range trial.Calls {
@@ -309,7 +337,7 @@ func (w *Writer) publish() error {
 	w.journal.forget(fresh)
 	if w.trials.full() {
 		for _, trial := range w.trials.rows {
-			w.noteHolder(trial.SampleKey(), w.trials.path)
+			w.noteHolder(trial.SampleKey(), holder{w.trials.path, trial.Model})
 		}
 		w.trials.next()
 	}
@@ -331,28 +359,4 @@ func (w *Writer) Close() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return errors.Join(w.publish(), w.lock.Close())
-}
-
-// A partCache keeps the files read last. Work goes in the order of the base
-// chains, as the files do, so a few are enough.
-type partCache[T any] struct {
-	paths []string
-	rows  [][]T
-}
-
-const cachedParts = 6
-
-func (c *partCache[T]) read(path string) ([]T, error) {
-	if i := slices.Index(c.paths, path); i >= 0 {
-		return c.rows[i], nil
-	}
-	rows, err := readParquet[T](path)
-	if err != nil {
-		return nil, err
-	}
-	if len(c.paths) == cachedParts {
-		c.paths, c.rows = slices.Delete(c.paths, 0, 1), slices.Delete(c.rows, 0, 1)
-	}
-	c.paths, c.rows = append(c.paths, path), append(c.rows, rows)
-	return rows, nil
 }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"fano/tasks"
+	"fano/tasks/registry"
 )
 
 // longestWord keeps the tokenizer, which is quadratic in a word's length, quick.
@@ -29,7 +30,8 @@ func complete(s *tasks.Sample, fileName string) error {
 			texts[i] = norm.NFC.String(text)
 		}
 	}
-	s.Rule = cmp.Or(tasks.Rule(strings.ToLower(string(s.Rule))), tasks.RuleHotpot)
+	s.Task = strings.ToLower(strings.TrimSpace(s.Task))
+	s.Rule = ruleOf(s)
 	switch {
 	case blank(s.Context):
 		return errors.New(`the record has no "context"; add the text to answer from`)
@@ -41,26 +43,38 @@ func complete(s *tasks.Sample, fileName string) error {
 		return errors.New(`"hops" and "length" cannot be negative; correct them or leave them out`)
 	case s.Chance < 0 || s.Chance > 1:
 		return errors.New(`"chance" runs from 0 to 1; correct it or leave it out`)
-	case !slices.Contains([]tasks.Rule{tasks.RuleHotpot, tasks.RuleSquad, tasks.RuleExact}, s.Rule):
-		return fmt.Errorf(`there is no "rule" %q; use hotpot, squad or exact`, s.Rule)
+	case !slices.Contains([]tasks.Rule{tasks.RuleText, tasks.RuleTextExact, tasks.RuleHotpot, tasks.RuleSquad, tasks.RuleExact}, s.Rule):
+		return fmt.Errorf(`there is no "rule" %q; use text, exact, hotpot or squad`, s.Rule)
 	case !canScore(s):
-		return fmt.Errorf(`the %s rule ignores articles and punctuation, so no reply could match %q; set "rule" to "exact"`, s.Rule, s.Answers[0])
+		return fmt.Errorf(`under the %s rule no reply could match %q, which it takes for articles or punctuation; give the answer in words, or set another "rule"`, s.Rule, s.Answers[0])
 	case hasLongRun(s.Context):
 		return fmt.Errorf("the context has over %d bytes of unbroken text or space; remove what is not prose", longestWord)
 	}
 	if err := completeWalk(s); err != nil {
 		return err
 	}
-	if s.Task = strings.ToLower(strings.TrimSpace(s.Task)); s.Task == "" {
+	if s.Task == "" {
 		s.Task = Name
 		s.Variant = cmp.Or(s.Variant, fileName)
 	}
 	if s.ID == "" { // from the content, so that it survives reordering
-		sum := sha256.Sum256([]byte(s.Context + "\x00" + s.Question))
-		s.ID = fmt.Sprintf("%x", sum[:6])
+		s.ID = contentID(s.Context + "\x00" + s.Question)
 	}
 	s.BaseChain = cmp.Or(s.BaseChain, s.ID)
 	return nil
+}
+
+func contentID(text string) string { return fmt.Sprintf("%.6x", sha256.Sum256([]byte(text))) }
+
+// ruleOf gives a user's own sample the rules that are made for those. A generated one keeps its generator's.
+func ruleOf(s *tasks.Sample) tasks.Rule {
+	rule := tasks.Rule(strings.ToLower(strings.TrimSpace(string(s.Rule))))
+	if _, err := registry.Find(s.Task); s.Task != "" && err == nil {
+		return cmp.Or(rule, tasks.RuleHotpot)
+	} else if rule == tasks.RuleExact {
+		return tasks.RuleTextExact
+	}
+	return cmp.Or(rule, tasks.RuleText)
 }
 
 // completeWalk keeps a walk only where "step_question" declares one, since other

@@ -2,59 +2,73 @@ package dataset
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
+	"maps"
 	"regexp"
-	"strings"
-
-	"go.yaml.in/yaml/v4"
+	"slices"
 
 	"fano/internal/sheet"
+	"fano/internal/usage"
 )
 
 // largestSheet is low because a sheet is read whole.
 const largestSheet = 64 << 20
 
-var columns = []sheet.Column{
-	{Name: "question", Aliases: []string{"questions", "query"}, Required: true},
-	{Name: "context", Aliases: []string{"contexts", "passage", "document", "text"}, Required: true},
-	{Name: "answers", Aliases: []string{"answer", "golden_answers", "gold_answer", "ground_truth"}, Required: true},
-	{Name: "id"}, {Name: "hops"}, {Name: "rule"}, {Name: "base_chain"},
+func sheetColumns(named Columns) []sheet.Column {
+	columns := []sheet.Column{
+		{Name: "question", Aliases: questionNames, Required: true},
+		{Name: "context", Aliases: contextNames, Required: true},
+		{Name: "answers", Aliases: slices.Concat(goldNames, answerNames), Required: true},
+	}
+	for i, column := range columns {
+		if name := named[column.Name]; name != "" {
+			columns[i] = sheet.Column{Name: name, Required: true}
+		}
+	}
+	return columns
 }
 
-// quotedList is a list of text as JSON or Python writes it. YAML reads both.
-var quotedList = regexp.MustCompile(`(?s)^\[\s*(?:["'].*["']\s*)?\]$`)
-
-func csvRows(name string, source io.Reader) iter.Seq2[record, error] {
-	rows, err := sheet.Read(name, source, largestSheet, columns)
+func sheetRows(name string, source io.Reader, named Columns) iter.Seq2[record, error] {
+	rows, err := sheet.Read(name, source, largestSheet, sheetColumns(named))
+	if errors.Is(err, sheet.ErrNoColumn) {
+		err = usage.Errorf("%w, or say which it is, as with --columns answer=NAME", err)
+	}
 	if err != nil {
 		return failed(err)
 	}
+	known := slices.Concat(questionNames, contextNames, goldNames, answerNames, otherColumns, choiceNames, slices.Collect(maps.Values(named)))
 	return func(yield func(record, error) bool) {
 		for _, row := range rows {
-			text, err := rowAsJSON(row)
-			if !yield(decoded("line", row.Line, text, err), nil) {
+			f, err := fieldsOfRow(row, known)
+			if !yield(record{fmt.Sprint("line ", row.Line), f, err}, nil) {
 				return
 			}
 		}
 	}
 }
 
-func rowAsJSON(row sheet.Row) ([]byte, error) {
-	fields := map[string]any{}
-	for name, field := range row.Fields {
-		fields[name] = field
-		if name != "answers" && name != "context" || !quotedList.MatchString(field) {
-			continue
-		}
-		var list []string
-		if err := yaml.Unmarshal([]byte(field), &list); err != nil {
-			return nil, fmt.Errorf(`%q looks like a list but cannot be read as one; write it as ["one", "two"]`, name)
-		}
-		if fields[name] = list; name == "context" {
-			fields[name] = strings.Join(list, paragraphBreak)
+// numberList could be several answers, or one that is an interval or a vector.
+var numberList = regexp.MustCompile(`^\[\s*-?[\d.]+(?:[,\s]+-?[\d.]+)+\s*\]$`)
+
+// fieldsOfRow leaves out the other columns, since a sheet's "length" or "task" is its owner's own.
+func fieldsOfRow(row sheet.Row, known []string) (fields, error) {
+	all := fields{}
+	for i, heading := range row.Headings {
+		if all[heading] = json.RawMessage("null"); i < len(row.Cells) && row.Cells[i] != "" {
+			all[heading], _ = json.Marshal(row.Cells[i]) // any string can be written
 		}
 	}
-	return json.Marshal(fields)
+	for _, cell := range row.Fields {
+		if numberList.MatchString(cell) {
+			return nil, fmt.Errorf(`%.40s could be one answer or several; write it as ["1", "2"] or as ["[1, 2]"]`, cell)
+		}
+	}
+	kept := fields{}
+	for _, name := range all.called(known...) {
+		kept[name] = all[name]
+	}
+	return kept, nil
 }

@@ -12,7 +12,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -34,6 +33,9 @@ type File struct {
 	path   string
 	// leftOut holds the places of the unscorable records, by reason.
 	leftOut map[unscorable][]string
+	// remark is what else the user should know of how the file was read.
+	remark            string
+	mayBeUnanswerable bool
 }
 
 type identity struct{ task, variant, id string }
@@ -59,8 +61,11 @@ type spooled struct {
 	offset, size int64
 }
 
-// Open reads and checks a JSON, JSON Lines, Parquet or CSV file.
-func Open(path string) (*File, error) {
+// Open reads and checks a JSON, JSON Lines, Parquet, CSV or XLSX file, which may be gzipped.
+func Open(path string) (*File, error) { return OpenWith(path, nil) }
+
+// OpenWith is Open for a file whose columns have names of their own.
+func OpenWith(path string, columns Columns) (*File, error) {
 	source, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, usage.Errorf("there is no file %s; check the path given to --data", path)
@@ -74,41 +79,10 @@ func Open(path string) (*File, error) {
 	}
 	_ = os.Remove(spool.Name()) // where an open file can be removed, not even a kill leaves it behind
 	f := &File{spool: spool, byKey: map[groupKey]*group{}, places: map[identity]string{}, path: path, leftOut: map[unscorable][]string{}}
-	if err := f.read(source); err != nil {
+	if err := f.read(source, columns); err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
 	return f, nil
-}
-
-func (f *File) read(source *os.File) error {
-	name := strings.TrimSuffix(filepath.Base(f.path), filepath.Ext(f.path))
-	for record, err := range records(source) {
-		if err != nil {
-			return err
-		}
-		sample, err := record.sample, record.err
-		if reason, ok := errors.AsType[unscorable](err); ok {
-			f.leftOut[reason] = append(f.leftOut[reason], record.place)
-			continue
-		} else if err == nil {
-			err = complete(&sample, name)
-		}
-		key := identity{sample.Task, sample.Variant, sample.ID}
-		if earlier := f.places[key]; err == nil && earlier != "" {
-			err = fmt.Errorf("the id %q is that of %s already; remove this record, or give it an id of its own", sample.ID, earlier)
-		}
-		if err != nil {
-			return usage.Errorf("%s: %s: %w", f.path, record.place, err)
-		}
-		f.places[key] = record.place
-		if err := f.add(sample); err != nil {
-			return err
-		}
-	}
-	if len(f.groups) == 0 {
-		return usage.Errorf("%s; give records with a context, a question and answers", cmp.Or(f.warning(), f.path+" holds no samples"))
-	}
-	return f.measureGroups()
 }
 
 // measureGroups counts the tokens of one record each, since a training set takes minutes.
@@ -129,6 +103,9 @@ func (f *File) warning() string {
 	var parts []string
 	for _, reason := range slices.Sorted(maps.Keys(f.leftOut)) {
 		parts = append(parts, leftOut(f.leftOut[reason], string(reason)))
+	}
+	if f.remark != "" {
+		parts = append(parts, f.remark)
 	}
 	if parts == nil {
 		return ""
@@ -191,6 +168,8 @@ func (f *File) seriesOf(g *group, records []spooled) tasks.Series {
 	}
 	if known, err := registry.Find(g.task); err == nil {
 		series.Wording = known[0].Wording()
+	} else if f.mayBeUnanswerable {
+		series.Wording.Answer += unanswerableWording
 	}
 	return series
 }

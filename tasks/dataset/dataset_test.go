@@ -73,7 +73,7 @@ func TestDefaults(t *testing.T) {
 	got := samplesIn(t, `{"id": "a", "context": "one two three", "question": "Who?", "answers": ["two"]}`)[0]
 	want := tasks.Sample{
 		ID: "a", Task: "dataset", Variant: "mine", Context: "one two three", Question: "Who?", Answers: []string{"two"},
-		BaseChain: "a", Rule: tasks.RuleHotpot, ContextTokens: 3,
+		BaseChain: "a", Rule: tasks.RuleText, ContextTokens: 3,
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
@@ -110,8 +110,8 @@ func TestBadRecordIsNamedByItsLine(t *testing.T) {
 		{`{"context": "x", "question": " ", "answers": ["x"]}`, `no "question"`},
 		{`{"context": "x", "question": "Who?", "answers": [""]}`, `no "answers"`},
 		{`{"context": "x", "question": "Who?", "answers": null}`, `no "answers"`},
-		{`{"context": "x", "question": "Who?", "answers": ["A"]}`, `no reply could match "A"`},
-		{`{"context": "x", "question": "Who?", "answers": {"text": ["x"]}}`, `"answers" cannot be a JSON object`},
+		{`{"context": "x", "question": "Who?", "answers": ["A"], "rule": "hotpot"}`, `no reply could match "A"`},
+		{`{"context": "x", "question": "Who?", "answers": {"name": ["x"]}}`, `"answers" is neither text`},
 		{`{"context": [7], "question": "Who?", "answers": ["x"]}`, `"context" is neither`},
 		{with(`"length": 1.5`), `"length" is 1.5`},
 		{with(`"length": "long"`), `"length"`},

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -20,6 +19,7 @@ func (u unscorable) Error() string { return string(u) }
 const (
 	noGold       unscorable = "a gold paragraph missing from the context"
 	unanswerable unscorable = `"answerable": false`
+	impossible   unscorable = "no answer, as SQuAD 2.0 has for a question that its passage does not settle"
 	noWords      unscorable = "an answer of only articles or punctuation, which no reply could match"
 )
 
@@ -27,6 +27,8 @@ const (
 type published struct {
 	OwnID           scalar          `json:"_id"`
 	SupportingFacts json.RawMessage `json:"supporting_facts"`
+	Evidences       json.RawMessage `json:"evidences"`
+	AnswerID        json.RawMessage `json:"answer_id"`
 
 	Paragraphs    json.RawMessage `json:"paragraphs"`
 	Decomposition json.RawMessage `json:"question_decomposition"`
@@ -36,54 +38,80 @@ type published struct {
 	Input   json.RawMessage `json:"input"`
 	Dataset json.RawMessage `json:"dataset"`
 
-	GoldenAnswers scalars         `json:"golden_answers"`
-	Metadata      json.RawMessage `json:"metadata"`
+	Metadata json.RawMessage `json:"metadata"`
 }
 
 func absent(field json.RawMessage) bool { return field == nil || string(field) == "null" }
 
-// fill tells the layout by its fields, and completes the sample from them.
-func (p published) fill(s *tasks.Sample, context json.RawMessage) (err error) {
-	s.ID, s.Answers = cmp.Or(s.ID, string(p.OwnID)), slices.Concat(s.Answers, p.GoldenAnswers, p.Aliases)
-	var flashRAG struct {
-		Context         json.RawMessage `json:"context"`
-		SupportingFacts json.RawMessage `json:"supporting_facts"`
-	}
-	if absent(context) && json.Unmarshal(p.Metadata, &flashRAG) == nil {
-		context, p.SupportingFacts = flashRAG.Context, flashRAG.SupportingFacts
-	}
+// fill tells the layout by its fields, and completes the sample from them. A published
+// layout sets its dataset's own rule.
+func (p published) fill(s *sample, f fields) (err error) {
+	s.ID, s.Answers = cmp.Or(s.ID, string(p.OwnID)), slices.Concat(s.Answers, p.Aliases)
+	context := p.contextIn(f)
 	switch {
 	case p.Answerable != nil && !*p.Answerable:
 		return unanswerable
-	case absent(context) && !absent(p.Paragraphs):
-		err = p.fromMuSiQue(s)
+	case absent(f.first("context")) && !absent(p.Paragraphs):
+		err = p.fromMuSiQue(&s.Sample)
 	case absent(context):
-		return nil
-	case json.Unmarshal(context, &s.Context) != nil:
-		err = fromHotpot(s, context, p.SupportingFacts)
-	case s.Question == "" && json.Unmarshal(p.Input, &s.Question) == nil:
-		err = p.fromLongBench(s)
 	default:
-		return nil
+		err = p.readContext(s, context)
 	}
-	s.Rule = cmp.Or(s.Rule, tasks.RuleHotpot)
-	if err == nil && strings.TrimSpace(strings.Join(s.Answers, "")) != "" && !canScore(s) {
+	if err == nil && s.Question == "" && json.Unmarshal(p.Input, &s.Question) == nil {
+		err = p.fromLongBench(s)
+	}
+	hasAnswer := strings.TrimSpace(strings.Join(s.Answers, "")) != ""
+	if s.gold.inSQuADLayout || f.has(inSQuADLayout) {
+		// Questions on one passage are not independent.
+		s.Rule, s.BaseChain = cmp.Or(s.Rule, tasks.RuleSquad), cmp.Or(s.BaseChain, contentID(s.Context))
+		if !hasAnswer {
+			return impossible
+		}
+	}
+	if isPublished := absent(f.first("rule")) && s.Rule != ""; err == nil && isPublished && hasAnswer && !canScore(&s.Sample) {
 		return noWords
 	}
 	return err
 }
 
-// LongBench scores these by word F1, and its other sets by rules that fano lacks.
-var longBenchQA = []string{"hotpotqa", "2wikimqa", "musique", "narrativeqa", "qasper", "multifieldqa_en", "triviaqa"}
-
-func (p published) fromLongBench(s *tasks.Sample) error {
-	var name string
-	if json.Unmarshal(p.Dataset, &name) == nil && name != "" && !slices.Contains(longBenchQA, strings.TrimSuffix(name, "_e")) {
-		return fmt.Errorf("LongBench's %q is not scored by word F1; use one of %s", name, strings.Join(longBenchQA, ", "))
+// contextIn looks for the context under its names, and where FlashRAG keeps it.
+func (p *published) contextIn(f fields) json.RawMessage {
+	var flashRAG struct {
+		Context         json.RawMessage `json:"context"`
+		SupportingFacts json.RawMessage `json:"supporting_facts"`
 	}
-	s.Rule, s.Length = cmp.Or(s.Rule, tasks.RuleSquad), 0 // its "length" counts words
-	return nil
+	if absent(f.first("context")) && json.Unmarshal(p.Metadata, &flashRAG) == nil && !absent(flashRAG.Context) {
+		p.SupportingFacts = flashRAG.SupportingFacts
+		return flashRAG.Context
+	}
+	return f.first(contextNames...)
 }
+
+// readContext takes text, a list of paragraphs, or titles with their sentences.
+func (p published) readContext(s *sample, written json.RawMessage) error {
+	context, err := unpacked("context", written)
+	if err != nil {
+		return err
+	}
+	var paragraphs []string
+	switch {
+	case json.Unmarshal(context, &s.Context) == nil:
+		return nil
+	case json.Unmarshal(context, &paragraphs) == nil && (len(paragraphs) > 0 || absent(p.SupportingFacts)):
+		s.Context = strings.Join(paragraphs, paragraphBreak)
+		return nil
+	}
+	err = fromHotpot(&s.Sample, context, p.SupportingFacts)
+	if errors.Is(err, errNoParagraphs) && json.Unmarshal(written, &s.Context) == nil && json.Valid([]byte(s.Context)) {
+		return nil // a JSON document that is asked about
+	}
+	s.Rule = cmp.Or(s.Rule, tasks.RuleHotpot)
+	_ = json.Unmarshal(p.AnswerID, &s.answerID) // null where the answer is no entity
+	s.isFirst2Wiki = p.Evidences != nil && p.AnswerID == nil
+	return err
+}
+
+var errNoParagraphs = errors.New(`"context" is neither text, a list of text nor titles with their sentences; docs/data.md gives the layouts`)
 
 func (p published) fromMuSiQue(s *tasks.Sample) error {
 	type paragraph struct {
@@ -118,14 +146,9 @@ func (p published) fromMuSiQue(s *tasks.Sample) error {
 
 // fromHotpot reads HotpotQA's and 2Wiki's paragraphs. Titles may repeat.
 func fromHotpot(s *tasks.Sample, context, supporting json.RawMessage) error {
-	var plain []string
-	if json.Unmarshal(context, &plain) == nil && (len(plain) > 0 || absent(supporting)) {
-		s.Context = strings.Join(plain, paragraphBreak)
-		return nil
-	}
 	titles, paragraphs, ok := titledValues[[]string](context, "sentences", "content")
 	if !ok {
-		return errors.New(`"context" is neither text nor titles with their sentences; docs/data.md gives the layouts`)
+		return errNoParagraphs
 	}
 	goldTitles, goldSentences, ok := titledValues[place](supporting, "sent_id")
 	if !ok && !absent(supporting) {

@@ -2,12 +2,13 @@ package dataset
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -15,15 +16,21 @@ import (
 	"fano/tasks"
 )
 
+// A sample is a record as it was read, with what its file needs to know of it.
+type sample struct {
+	tasks.Sample
+	gold gold
+	// answerID and isFirst2Wiki tell the releases of 2WikiMultiHopQA apart.
+	answerID          string
+	isFirst2Wiki      bool
+	mayBeUnanswerable bool
+}
+
 // jsonRecord accepts the fields in the shapes in which scripts write them.
 type jsonRecord struct {
 	tasks.Sample
 	published
-	// Context is text, or paragraphs in one of the published layouts.
-	Context json.RawMessage `json:"context"`
-	ID      scalar          `json:"id"`
-	Answers scalars         `json:"answers"`
-	Answer  scalars         `json:"answer"`
+	ID scalar `json:"id"`
 	// pandas writes 2.0 in a column that has gaps.
 	Hops   scalar `json:"hops"`
 	Length scalar `json:"length"`
@@ -33,23 +40,41 @@ type jsonRecord struct {
 	Chunk  json.RawMessage `json:"chunk"`
 }
 
-// decodeRecord returns an unscorable error for a record that is sound but cannot be scored.
-func decodeRecord(text []byte) (tasks.Sample, error) {
+func decodeFields(text []byte) (f fields, err error) {
 	if !utf8.Valid(text) {
-		return tasks.Sample{}, errors.New("the text is not UTF-8; save the file as UTF-8")
+		return nil, errors.New("the text is not UTF-8; save the file as UTF-8")
 	}
-	var r jsonRecord
-	err := json.Unmarshal(text, &r)
-	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrongType.Field != "" {
-		return tasks.Sample{}, fmt.Errorf("%q cannot be a JSON %s; docs/data.md gives the fields", fieldName(wrongType), wrongType.Value)
-	} else if ok {
-		return tasks.Sample{}, fmt.Errorf("this is a JSON %s; make each record a JSON object", wrongType.Value)
+	err = json.Unmarshal(text, &f)
+	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return nil, fmt.Errorf("this is a JSON %s; make each record a JSON object", wrongType.Value)
 	} else if err != nil {
-		return tasks.Sample{}, syntaxError(text, err)
+		return nil, syntaxError(text, err)
 	}
-	s := r.Sample
-	s.ID, s.Answers = string(r.ID), slices.Concat(r.Answers, r.Answer)
-	if s.StepQuestion != "" && json.Unmarshal(text, &s.Walk) != nil {
+	return f, nil
+}
+
+// decodeSample returns an unscorable error for a record that is sound but cannot be scored.
+func decodeSample(asWritten fields, columns Columns) (s sample, err error) {
+	f, err := asWritten.renamed(columns)
+	if err != nil {
+		return s, err
+	}
+	if s.gold, err = f.gold(); err != nil {
+		return s, err
+	}
+	if err := checkNoChoices(f, s.gold.answers); err != nil {
+		return s, err
+	}
+	r, err := f.others()
+	if err != nil {
+		return s, err
+	}
+	s.Sample = r.Sample
+	s.ID, s.Answers = string(r.ID), s.gold.answers
+	if question := f.first(questionNames...); question != nil && json.Unmarshal(question, (*scalar)(&s.Question)) != nil {
+		return s, errors.New(`"question" must be text; put one question in each record`)
+	}
+	if s.StepQuestion != "" && cmp.Or(decodeIfThere(r.Start, &s.Start), decodeIfThere(r.Inputs, &s.Inputs), decodeIfThere(r.Chunk, &s.Chunk)) != nil {
 		return s, errors.New(`"start" must be text, "inputs" a list of text and "chunk" a whole number; correct them`)
 	}
 	if s.Hops, err = wholeNumber("hops", r.Hops); err != nil {
@@ -58,7 +83,57 @@ func decodeRecord(text []byte) (tasks.Sample, error) {
 	if s.Length, err = wholeNumber("length", r.Length); err != nil {
 		return s, err
 	}
-	return s, r.fill(&s, r.Context)
+	if err := r.fill(&s, f); err != nil {
+		return s, err
+	}
+	return s, checkColumns(s, f, asWritten)
+}
+
+func decodeIfThere(value json.RawMessage, into any) error {
+	if absent(value) {
+		return nil
+	}
+	return json.Unmarshal(value, into)
+}
+
+// others decodes all but the question, the context and the answers, which have many names.
+func (f fields) others() (r jsonRecord, err error) {
+	rest := maps.Clone(f)
+	for _, name := range f.called("question", "context", "answers") {
+		delete(rest, name)
+	}
+	for _, field := range []string{"base_chain", "answer_id", "supporting_facts", "paragraphs", "question_decomposition", "answer_aliases", "evidence", "chain", "decoys"} {
+		for _, name := range f.called(field) {
+			delete(rest, name)
+			if rest[field], err = unpacked(name, f[name]); err != nil {
+				return r, err
+			}
+		}
+	}
+	text, err := json.Marshal(rest)
+	if err == nil {
+		err = json.Unmarshal(text, &r)
+	}
+	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		err = fmt.Errorf("%q cannot be a JSON %s; docs/data.md gives the fields", fieldName(wrongType), wrongType.Value)
+	}
+	return r, err
+}
+
+// checkColumns lists what a record has, if it lacks a field altogether.
+func checkColumns(s sample, f, asWritten fields) error {
+	missing := ""
+	switch {
+	case s.Context == "" && !f.has(contextNames...):
+		missing = "context"
+	case s.Question == "" && !f.has(questionNames...):
+		missing = "question"
+	case s.gold.column == "" && len(s.Answers) == 0:
+		missing = "answers"
+	default:
+		return nil
+	}
+	return fmt.Errorf("the record has no %q, only %s; add it, take a split that has it, or say which it is with --columns %[1]s=NAME", missing, asWritten.list())
 }
 
 // Python writes these for a missing number, although JSON has no such values.

@@ -1,0 +1,66 @@
+package sheet
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/xuri/excelize/v2"
+)
+
+const (
+	// xmlPerText is how much larger than its text a workbook may be when it is unpacked.
+	xmlPerText = 4
+	// mostCells counts the empty ones before a row's last, which take no room in the file.
+	mostCells = 8 << 20
+)
+
+// workbookGrids returns the visible sheets, with each cell as the spreadsheet shows it.
+func workbookGrids(data []byte, limit int64) (grids []grid, err error) {
+	defer func() { // the library panics on some damaged files
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
+		}
+	}()
+	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: xmlPerText * limit, UnzipXMLSizeLimit: xmlPerText * limit})
+	if err != nil {
+		return nil, err
+	}
+	defer book.Close()
+	for _, name := range book.GetSheetList() {
+		if visible, _ := book.GetSheetVisible(name); !visible {
+			continue
+		}
+		records, err := sheetRecords(book, name)
+		if err != nil {
+			return nil, err
+		}
+		grids = append(grids, grid{name, slices.Values(records)})
+	}
+	if grids == nil {
+		return nil, errors.New("it has no sheet")
+	}
+	return grids, nil
+}
+
+func sheetRecords(book *excelize.File, sheet string) (records []record, err error) {
+	rows, err := book.Rows(sheet)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for line, total := 1, 0; rows.Next(); line++ {
+		cells, err := rows.Columns()
+		if err != nil {
+			return nil, err
+		}
+		if total += 1 + len(cells); total > mostCells {
+			return nil, fmt.Errorf("the sheet %q has over %d cells", sheet, mostCells)
+		}
+		if len(cells) > 0 {
+			records = append(records, record{line: line, cells: trimmed(cells)})
+		}
+	}
+	return records, rows.Error()
+}

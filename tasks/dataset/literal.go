@@ -1,0 +1,88 @@
+package dataset
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// A table has no lists, so programs write one into a cell as JSON or as Python prints it.
+
+var (
+	// opensCollection matches how a list of text or a dict begins, which prose does not.
+	opensCollection = regexp.MustCompile(`^(?:[\[({]\s*|(?:array|np\.str_)\()+['"]|^\[\s*\]$`)
+	opensList       = regexp.MustCompile(`^(?:array\()?\[|^\{\s*'`)
+)
+
+// unpacked returns the list or dict that a text spells out, and any other value as it is.
+func unpacked(field string, value json.RawMessage) (json.RawMessage, error) {
+	var text string
+	if len(value) < 2 || value[0] != '"' || !strings.ContainsRune("[({a \\", rune(value[1])) || json.Unmarshal(value, &text) != nil {
+		return value, nil
+	}
+	switch text = strings.TrimSpace(text); {
+	case !opensCollection.MatchString(text):
+		return value, nil
+	case json.Valid([]byte(text)):
+		return json.RawMessage(text), nil
+	}
+	if literal := pythonAsJSON(text); json.Valid(literal) {
+		return literal, nil
+	} else if opensList.MatchString(text) {
+		return nil, fmt.Errorf(`%q begins like a list or a dict but cannot be read as one, and may be cut short; write it as ["one", "two"]`, field)
+	}
+	return value, nil
+}
+
+// pythonToken matches a string, NumPy's note of a type, the start of a call, a word or a mark.
+var pythonToken = regexp.MustCompile(`(?s)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|dtype=(?:'[^']*'|\w+)|[\w.]+\(|[\w.+-]+|\S`)
+
+var pythonWords = map[string]string{"None": "null", "nan": "null", "True": "true", "False": "false", "(": "["}
+
+// pythonAsJSON translates what Python and NumPy print. The result is valid only if text was.
+// It sets the commas itself, since NumPy leaves them out and Python allows a last one.
+func pythonAsJSON(text string) []byte {
+	var out []byte
+	var closers []string // for each open parenthesis: a tuple's bracket, or nothing for a call
+	afterValue := false
+	for _, token := range pythonToken.FindAllString(text, -1) {
+		switch last := len(closers) - 1; {
+		case token == "," || strings.HasPrefix(token, "dtype="):
+		case len(token) > 1 && strings.HasSuffix(token, "("):
+			closers = append(closers, "")
+		case token == ")" && last >= 0:
+			out, closers, afterValue = append(out, closers[last]...), closers[:last], true
+		case token == "]" || token == "}" || token == ":":
+			out, afterValue = append(out, token...), token != ":"
+		default:
+			if afterValue {
+				out = append(out, ',')
+			}
+			if token == "(" {
+				closers = append(closers, "]")
+			}
+			out, afterValue = append(out, jsonToken(token)...), !strings.Contains("[{(", token)
+		}
+	}
+	return out
+}
+
+func jsonToken(token string) string {
+	if len(token) < 2 || token[0] != '\'' && token[0] != '"' {
+		return cmp.Or(pythonWords[token], token)
+	}
+	var text strings.Builder
+	for rest := token[1 : len(token)-1]; rest != ""; {
+		r, _, after, err := strconv.UnquoteChar(rest, token[0])
+		if err != nil { // Python keeps the backslash of an escape that it does not know
+			r, after = '\\', rest[1:]
+		}
+		text.WriteRune(r)
+		rest = after
+	}
+	quoted, _ := json.Marshal(text.String()) // any string can be written
+	return string(quoted)
+}
