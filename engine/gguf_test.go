@@ -3,6 +3,7 @@ package engine
 import (
 	"encoding/binary"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"text/template"
@@ -16,15 +17,22 @@ const chatMLJinja = "<|im_start|>{{ role }}<|im_end|>"
 
 // tinyGGUF is a well-formed file with one tensor. parts is its split.count.
 func tinyGGUF(jinja string, parts uint16) string {
+	return ggufWith("tokenizer.chat_template", jinja, "split.count", parts)
+}
+
+// ggufWith takes keys and their values, which are strings or uint16s.
+func ggufWith(header ...any) string {
 	const typeUint16, typeString, typeF32 = uint32(2), uint32(8), uint32(0)
+	values := []any{uint32(3), uint64(1), uint64(1 + len(header)/2), "general.architecture", typeString, "llama"} // version, tensors, keys
+	for pair := range slices.Chunk(header, 2) {
+		kind := typeUint16
+		if _, isText := pair[1].(string); isText {
+			kind = typeString
+		}
+		values = append(values, pair[0], kind, pair[1])
+	}
 	file := []byte("GGUF")
-	for _, value := range []any{
-		uint32(3), uint64(1), uint64(3), // version, tensors, keys
-		"general.architecture", typeString, "llama",
-		"tokenizer.chat_template", typeString, jinja,
-		"split.count", typeUint16, parts,
-		"output.weight", uint32(1), uint64(8), typeF32, uint64(0),
-	} {
+	for _, value := range append(values, "output.weight", uint32(1), uint64(8), typeF32, uint64(0)) {
 		if text, ok := value.(string); ok {
 			file, value = binary.LittleEndian.AppendUint64(file, uint64(len(text))), []byte(text)
 		}
@@ -65,7 +73,7 @@ func TestGGUFErrors(t *testing.T) {
 		{"a base model", tinyGGUF("", 0), "no chat template"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			_, err := templateOfGGUF(writeFile(t, filepath.Join(t.TempDir(), "m.gguf"), test.content), "")
+			_, err := fileParcel("m", writeFile(t, filepath.Join(t.TempDir(), "m.gguf"), test.content), "")
 			wantUsageError(t, err, test.want)
 		})
 	}

@@ -19,9 +19,10 @@ const (
 	RuleSquad Rule = "squad"
 	// RuleExact gives 1 to an exact match after normalising, and otherwise 0.
 	RuleExact Rule = "exact"
-	// RuleText and RuleTextExact are RuleHotpot and RuleExact for users' own answers.
-	// They tell apart what the official scripts do not, such as 5 and -5.
-	RuleText      Rule = "text"
+	// RuleText is RuleHotpot for users' own answers. It tells apart what the official
+	// scripts do not, such as 5 and -5.
+	RuleText Rule = "text"
+	// RuleTextExact is RuleExact with the distinctions of RuleText.
 	RuleTextExact Rule = "text-exact"
 )
 

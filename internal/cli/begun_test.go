@@ -68,7 +68,7 @@ func TestARunKeepsThePromptsThatItBeganWith(t *testing.T) {
 		t.Errorf("no prompt is version 1's: %+v", fake.Calls())
 	}
 	// Only the two trials of infoqa-retrieve have prompts that are gone.
-	fano(t, "rescore", "run").wantStatus(0, "0 of 20 trials changed", "other prompts for their method: 2.")
+	fano(t, "rescore", "run").wantStatus(0, "0 of 19 trials changed", "other prompts for their method: 2.")
 }
 
 func TestARunKeepsTheTemplateThatItsFileBeganWith(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 
 func TestQuantizeKeepsFinishedRungsAndNoFiles(t *testing.T) {
 	bin, cache, dir, store := t.TempDir(), t.TempDir(), t.TempDir(), fakeollama.StartStore(t)
-	script := "#!/bin/sh\n{ cat \"$2\"; echo \"$4\"; } >\"$3\"\n[ \"$4\" != Q2_K ] || { echo 'failed to quantize: no room'; echo bye; exit 1; }\n"
+	script := "#!/bin/sh\n{ cat \"$2\"; echo \"$4\"; } >\"$3\"\necho 'WARNING: 180 of 272 tensor(s) required fallback quantization'\n[ \"$4\" != Q2_K ] || { echo 'failed to quantize: no room'; echo bye; exit 1; }\n"
 	if err := os.WriteFile(filepath.Join(bin, "llama-quantize"), []byte(script), 0o755); err != nil {
 		t.Fatal(err)
 	}
@@ -22,7 +22,7 @@ func TestQuantizeKeepsFinishedRungsAndNoFiles(t *testing.T) {
 	t.Setenv("XDG_CACHE_HOME", cache)
 	store.Add(t, "tuned:latest", chatMLWeights, tunedModelfile)
 
-	fano(t, "models", "quantize", "tuned", "Q4_k_m,q2_K", "--host", store.URL, "--out", dir).wantStatus(statusFailed, "no room")
+	fano(t, "models", "quantize", "tuned", "Q4_k_m,q2_K", "--host", store.URL, "--out", dir).wantStatus(statusFailed, "no room", "180 of 272 tensors of tuned:q4_K_M")
 	source, rung := infoOf(t, store.URL, "tuned"), infoOf(t, store.URL, "tuned:q4_K_M")
 	if rung.Weights == source.Weights || rung.Template != source.Template || rung.Defaults != source.Defaults || len(store.Tags()) != 2 {
 		t.Errorf("got %+v from %+v, among %q", rung, source, store.Tags())

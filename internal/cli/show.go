@@ -21,8 +21,8 @@ func showCommand(env Env) *cli.Command {
 		Name: "show", Usage: "list a run's trials, or print one sample's calls", ArgsUsage: "DIR [SAMPLE]",
 		Description: `Examples:
    fano show runs/qwen3-8b
-   fano show runs/qwen3-8b mhqa-d0.25-s1-h2-l500-0003 --methods infoqa
-   fano show runs/qwen3-8b mhqa-d0.25-s1-h2-l500-0003 --format json`,
+   fano show runs/qwen3-8b mhqa-typed-d0.25-s1-h2-l500-0003 --methods infoqa
+   fano show runs/qwen3-8b mhqa-typed-d0.25-s1-h2-l500-0003 --format json`,
 		Flags:  []cli.Flag{methodsFlag(), formatFlag()},
 		Action: interruptible(env.show),
 	}

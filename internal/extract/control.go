@@ -30,6 +30,9 @@ var (
 
 // ownTurn returns the first text that stands between control tokens, and reports whether one ends it.
 func ownTurn(reply string) (turn string, ended bool) {
+	if !strings.ContainsAny(reply, "<[") { // every token opens with one of these
+		return reply, false
+	}
 	reply = withoutFrames.Replace(reply)
 	start := 0
 	for _, token := range controlToken.FindAllStringIndex(reply, -1) {

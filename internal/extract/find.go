@@ -72,6 +72,9 @@ var newQuestion = regexp.MustCompile(`(?i)^\W*(?:question|q)[\s\d*]*:[*\s]*(.*)`
 // beforeRunOn drops the questions that a model goes on to invent after it has
 // answered. Questions that lead up to its answer stay.
 func beforeRunOn(lines []string, question string) []string {
+	if !slices.ContainsFunc(lines, newQuestion.MatchString) {
+		return lines // and spare the search for markers in every line
+	}
 	question = tasks.Normalize(question)
 	answered, final, ledUp := false, false, false
 	for i, line := range lines {

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -33,13 +34,25 @@ var thinkingMark = func() *regexp.Regexp {
 	return regexp.MustCompile(`(` + strings.Join(closes, "|") + `)|` + strings.Join(opens, "|"))
 }()
 
+// markSigns lists texts of which every mark holds one. Most replies hold none, and
+// looking for these is far quicker than matching the pattern.
+var markSigns = []string{"<", "[", "◁", "Here ", "analysis", "assistantfinal"}
+
+// marksIn returns the submatch indices of the first n marks, or of all if n is negative.
+func marksIn(text string, n int) [][]int {
+	if !slices.ContainsFunc(markSigns, func(sign string) bool { return strings.Contains(text, sign) }) {
+		return nil
+	}
+	return thinkingMark.FindAllStringSubmatchIndex(text, n)
+}
+
 // SplitThinking parts what a model wrote into its reply and the thinking that
 // leaked into it. A closing mark alone ends thinking that the template began, and
 // thinking that is never closed runs to the end.
 func SplitThinking(text string) (reply, thinking string) {
 	var said, thought []string
 	inside, start := false, 0
-	for _, mark := range thinkingMark.FindAllStringSubmatchIndex(text, -1) {
+	for _, mark := range marksIn(text, -1) {
 		piece, closes := text[start:mark[0]], mark[2] >= 0
 		if _, ended := ownTurn(piece); ended && !inside {
 			break // what follows is a turn that the model made up
@@ -65,6 +78,10 @@ func SplitThinking(text string) (reply, thinking string) {
 // BeginsInThought reports whether text closes a thought that it did not open, which
 // shows that the model's chat template opens one.
 func BeginsInThought(text string) bool {
-	mark := thinkingMark.FindStringSubmatchIndex(text)
-	return mark != nil && mark[2] >= 0 && strings.TrimSpace(text[:mark[0]]) != ""
+	marks := marksIn(text, 1)
+	if len(marks) == 0 {
+		return false
+	}
+	before, closes := text[:marks[0][0]], marks[0][2] >= 0
+	return closes && strings.TrimSpace(before) != ""
 }

@@ -19,9 +19,13 @@ var (
 
 // unpacked returns the list or dict that a text spells out, and any other value as it is.
 func unpacked(field string, value json.RawMessage) (json.RawMessage, error) {
-	var text string
-	if len(value) < 2 || value[0] != '"' || !strings.ContainsRune("[({a \\", rune(value[1])) || json.Unmarshal(value, &text) != nil {
+	// The first letter rules out most texts, which spares decoding every context twice.
+	if len(value) < 2 || value[0] != '"' || !strings.ContainsRune("[({a \\", rune(value[1])) {
 		return value, nil
+	}
+	var text string
+	if err := json.Unmarshal(value, &text); err != nil {
+		return nil, fmt.Errorf("%q: %w", field, err)
 	}
 	switch text = strings.TrimSpace(text); {
 	case !opensCollection.MatchString(text):
@@ -54,9 +58,12 @@ func pythonAsJSON(text string) []byte {
 		case len(token) > 1 && strings.HasSuffix(token, "("):
 			closers = append(closers, "")
 		case token == ")" && last >= 0:
-			out, closers, afterValue = append(out, closers[last]...), closers[:last], true
+			out = append(out, closers[last]...)
+			closers = closers[:last]
+			afterValue = true
 		case token == "]" || token == "}" || token == ":":
-			out, afterValue = append(out, token...), token != ":"
+			out = append(out, token...)
+			afterValue = token != ":"
 		default:
 			if afterValue {
 				out = append(out, ',')
@@ -64,7 +71,8 @@ func pythonAsJSON(text string) []byte {
 			if token == "(" {
 				closers = append(closers, "]")
 			}
-			out, afterValue = append(out, jsonToken(token)...), !strings.Contains("[{(", token)
+			out = append(out, jsonToken(token)...)
+			afterValue = token != "[" && token != "{" && token != "("
 		}
 	}
 	return out
