@@ -56,7 +56,7 @@ func manualServers(t *testing.T) (*fakeollama.Server, *fakeollama.Store) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	tags := []string{"mistral:7b"}
+	tags := []string{"mistral:7b", "fano/smollm3-3b-q4_0:latest"}
 	for _, entry := range catalog.Models {
 		tags = append(tags, "fano/"+entry.Name+":latest")
 		if entry.Tag != "" {
@@ -93,7 +93,7 @@ func manualFolder(t *testing.T) {
 		id := strconv.Itoa(n)
 		records += `{"id": "` + id + `", "context": ["` + strings.Repeat("Tern "+id+" is in Orra. ", 120) + `"], "question": "Where is Tern?", "answers": ["Orra"]}` + "\n"
 	}
-	for _, name := range []string{"questions.jsonl", "musique_ans_v1.0_dev.jsonl", "paired.jsonl", "hotpotqa_hf.jsonl", "notes.md"} {
+	for _, name := range []string{"questions.jsonl", "musique_ans_v1.0_dev.jsonl", "hotpotqa_hf.jsonl", "notes.md"} {
 		saved(t, ".", name, records)
 	}
 	saved(t, ".", "scores.csv", contentOf(t, filepath.Join(moduleRoot, "analysis", "paper", "published_scores.csv")))
