@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"fano/engine"
 	"fano/internal/usage"
 	"fano/runner/trace"
 	"fano/tasks"
@@ -40,14 +39,6 @@ func (s *Session) extendManifest(b *board) error {
 		return usage.Errorf("%s was run with %s; keep to that, or name a new directory with --out", s.config.Dir, strings.Join(conflicts, ", and "))
 	}
 	return nil
-}
-
-func storedModel(info engine.ModelInfo) trace.Model {
-	return trace.Model{
-		Name: info.Name, Tag: info.Tag, Paper: info.Paper, Weights: info.Weights, Template: info.Template, System: info.System,
-		Architecture: info.Architecture, Quantization: info.Quantization, Defaults: info.Defaults, Parameters: info.Parameters,
-		Bytes: info.Bytes, Window: info.Window, OpensThought: info.OpensThought,
-	}
 }
 
 func (s *Session) extendModels() (conflicts []string) {

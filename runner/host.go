@@ -71,6 +71,14 @@ func (s *Session) addModel(ctx context.Context, h *host, entry engine.Entry) err
 	return nil
 }
 
+func storedModel(info engine.ModelInfo) trace.Model {
+	return trace.Model{
+		Name: info.Name, Tag: info.Tag, Paper: info.Paper, Weights: info.Weights, Template: info.Template, System: info.System,
+		Architecture: info.Architecture, Quantization: info.Quantization, Defaults: info.Defaults, Parameters: info.Parameters,
+		Bytes: info.Bytes, Window: info.Window, OpensThought: info.OpensThought,
+	}
+}
+
 func sameModel(a, b trace.Model) bool { return a.Weights == b.Weights && a.Template == b.Template }
 
 var errOtherModel = errors.New("it came back with another model")

@@ -99,6 +99,9 @@ type Model struct {
 	Window     int    `json:"trained_window"`
 	// OpensThought means that its replies begin inside a thought, with no mark to show it.
 	OpensThought bool `json:"opens_thought,omitempty"`
+	// Unverified is what a server that gives no digest does say of the weights. Weights is
+	// then "unverified:" and a hash of that text and the model's name.
+	Unverified string `json:"unverified,omitempty"`
 }
 
 // A PlannedCell is a cell and the most samples that were asked of it.
