@@ -8,50 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"fano/internal/sheet"
-	"fano/runner/method"
 )
-
-var builtIn = method.All()
-
-// MethodRank is a method's place in the tables. Unknown methods share the last.
-func MethodRank(name string) int {
-	if i := slices.IndexFunc(builtIn, func(m method.Method) bool { return m.Name == name }); i >= 0 {
-		return i
-	}
-	return len(builtIn)
-}
-
-// CompareMethods orders methods as the tables do.
-func CompareMethods(a, b string) int {
-	return cmp.Or(cmp.Compare(MethodRank(a), MethodRank(b)), cmp.Compare(a, b))
-}
-
-// Method is a method's short label.
-func Method(name string) string {
-	if rank := MethodRank(name); rank < len(builtIn) {
-		return builtIn[rank].Label
-	}
-	return name
-}
-
-// IsBaseline reports whether a method is one of the paper's seven baselines.
-func IsBaseline(name string) bool {
-	rank := MethodRank(name)
-	return rank < len(builtIn) && builtIn[rank].Baseline
-}
-
-// MethodCalled returns the name of the built-in method with this name or label,
-// in any case and punctuation, or else the text as it is.
-func MethodCalled(text string) string {
-	for _, m := range builtIn {
-		if folded := sheet.Fold(text); folded == sheet.Fold(m.Name) || folded == sheet.Fold(m.Label) {
-			return m.Name
-		}
-	}
-	return text
-}
 
 // Length writes a context length as the paper does from 500 up: 0.5k, 10k.
 func Length(tokens int) string {

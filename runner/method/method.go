@@ -14,6 +14,7 @@ import (
 	"text/template"
 
 	"fano/internal/extract"
+	"fano/internal/names"
 	"fano/runner/trace"
 	"fano/tasks"
 )
@@ -53,22 +54,27 @@ func (m Method) Suits(series tasks.Series) bool {
 
 // All returns the built-in methods, in the order of the tables.
 func All() []Method {
-	return []Method{
-		singlePass("direct", "Direct"),
-		singlePass("cot", "CoT"),
-		{Name: "self-refine", Label: "S-R", Baseline: true, Version: 1, Solve: selfRefine},
-		{Name: "self-consistency", Label: "S-C", Baseline: true, Version: 1, Solve: selfConsistency},
-		singlePass("react", "ReAct"),
-		singlePass("plan-and-solve", "P&S"),
-		singlePass("self-ask", "S-A"),
-		{Name: "infoqa", Label: "InfoQA", Asides: true, Version: 2, Solve: infoQA{decompose: true, prune: true}.solve},
-		{Name: "infoqa-no-decomposition", Label: "w/o D.", Version: 1, Solve: infoQA{prune: true}.solve},
-		{Name: "infoqa-no-pruning", Label: "w/o P.", Asides: true, Version: 2, Solve: infoQA{decompose: true}.solve},
-		{Name: "fsm-prompting", Label: "FSM-P", Asides: true, Needs: aQuestion, Version: 2, Solve: fsmPrompting},
-		{Name: "turn-by-turn", Label: "Turns", Needs: aWalk, Version: 1, Solve: turnByTurn},
-		{Name: "infoqa-retrieve", Label: "InfoQA-R", Shows: mostShown, Needs: aQuestion, Version: 3, Solve: infoQARetrieve},
-		{Name: "retrieve-direct", Label: "R-Direct", Shows: mostShown, Needs: aQuestion, Version: 2, Solve: retrieveDirect},
+	all := []Method{
+		singlePass("direct"),
+		singlePass("cot"),
+		{Name: "self-refine", Version: 1, Solve: selfRefine},
+		{Name: "self-consistency", Version: 1, Solve: selfConsistency},
+		singlePass("react"),
+		singlePass("plan-and-solve"),
+		singlePass("self-ask"),
+		{Name: "infoqa", Asides: true, Version: 2, Solve: infoQA{decompose: true, prune: true}.solve},
+		{Name: "infoqa-no-decomposition", Version: 1, Solve: infoQA{prune: true}.solve},
+		{Name: "infoqa-no-pruning", Asides: true, Version: 2, Solve: infoQA{decompose: true}.solve},
+		{Name: "fsm-prompting", Asides: true, Needs: aQuestion, Version: 2, Solve: fsmPrompting},
+		{Name: "turn-by-turn", Needs: aWalk, Version: 1, Solve: turnByTurn},
+		{Name: "infoqa-retrieve", Shows: mostShown, Needs: aQuestion, Version: 3, Solve: infoQARetrieve},
+		{Name: "retrieve-direct", Shows: mostShown, Needs: aQuestion, Version: 2, Solve: retrieveDirect},
 	}
+	for i, m := range all {
+		all[i].Label = names.Method(m.Name)
+		all[i].Baseline = names.IsBaseline(m.Name)
+	}
+	return all
 }
 
 // A Problem is all that a method may know of a sample.

@@ -3,8 +3,8 @@ package method
 import "context"
 
 // singlePass is a baseline of one call, whose prompt template bears its name.
-func singlePass(name, label string) Method {
-	return Method{Name: name, Label: label, Baseline: true, Version: 1, Solve: func(ctx context.Context, p Problem, model Model) (Result, error) {
+func singlePass(name string) Method {
+	return Method{Name: name, Version: 1, Solve: func(ctx context.Context, p Problem, model Model) (Result, error) {
 		return solveOnce(ctx, p, model, name)
 	}}
 }
