@@ -42,7 +42,8 @@ type Config struct {
 	Count int
 }
 
-// New returns the series that a Config describes, or an error that names the flag to change.
+// New returns the series that a Config describes, ready for runner.Run, or an error
+// that names the flag to change.
 func New(c Config) (tasks.Series, error) {
 	if err := c.validate(); err != nil {
 		return tasks.Series{}, err
@@ -50,7 +51,7 @@ func New(c Config) (tasks.Series, error) {
 	const tokensPerInput = 3 // ", then red"
 	series := tasks.Series{
 		Task: Name, Variant: c.variant(), Hops: c.Steps, Length: c.Length, Version: version, Count: c.Count,
-		Longest: c.Length + tokensPerInput*c.Steps, Sequential: true, ID: c.id, Sample: c.sample,
+		Longest: c.Length + tokensPerInput*c.Steps, Wording: Wording, Sequential: true, ID: c.id, Sample: c.sample,
 	}
 	if c.States < safeStates {
 		series.Warning = fmt.Sprintf("machines of %d states have shortcuts, such as inputs that undo each other; use --states %d or more for a study", c.States, safeStates)

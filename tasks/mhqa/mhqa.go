@@ -45,8 +45,8 @@ type Config struct {
 	Names string
 }
 
-// New returns the series that a Config describes, or an error that names the
-// flag to change.
+// New returns the series that a Config describes, ready for runner.Run, or an error
+// that names the flag to change.
 func New(c Config) (tasks.Series, error) {
 	c.Names = cmp.Or(c.Names, PlainNames)
 	load, ok := libraries[c.Names]
@@ -70,6 +70,7 @@ func New(c Config) (tasks.Series, error) {
 		Length:  c.Length,
 		Version: version,
 		Count:   c.Count,
+		Wording: Wording,
 		ID:      g.id,
 		Sample:  g.sample,
 	}, nil

@@ -67,6 +67,5 @@ func (t Task) Wording() tasks.Wording { return t.wording }
 // Series returns the task's samples for one hop count and length.
 func (t Task) Series(options Options) (tasks.Series, error) {
 	series, err := t.series(options)
-	series.Wording = t.wording
 	return series, usage.Mark(err)
 }
