@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"fano/internal/settings"
 )
 
 // formatVersion is that of the whole run directory.
@@ -57,17 +59,8 @@ type Settings struct {
 // Differences names each setting that differs, as in "--seed 1, not 2".
 func (s Settings) Differences(other Settings) []string {
 	var found []string
-	for _, d := range []struct {
-		name       string
-		ours, that any
-	}{
-		{"--seed", s.Seed, other.Seed}, {"--temperature", s.Temperature, other.Temperature},
-		{"--max-tokens", s.MaxTokens, other.MaxTokens}, {"--think", s.Think, other.Think},
-		{"top_p", s.TopP, other.TopP}, {"top_k", s.TopK, other.TopK}, {"min_p", s.MinP, other.MinP},
-	} {
-		if d.ours != d.that {
-			found = append(found, fmt.Sprintf("%s %v, not %v", d.name, d.ours, d.that))
-		}
+	for _, d := range settings.Diff(settings.Values(s), settings.Values(other)) {
+		found = append(found, d.String())
 	}
 	return found
 }
