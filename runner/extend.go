@@ -3,131 +3,129 @@ package runner
 import (
 	"encoding/json"
 	"fmt"
-	"reflect"
-	"slices"
-	"strings"
 
+	"fano/internal/compat"
 	"fano/internal/usage"
 	"fano/runner/trace"
 	"fano/tasks"
 )
 
-// extendManifest adds this start's models, methods, tasks and cells to the
-// stored manifest, and refuses whatever would give an old name a new meaning.
+// extendManifest adds this start's models, methods and tasks to the stored manifest.
+// It refuses a start whose trials could not be mixed with the stored ones.
 func (s *Session) extendManifest(b *board) error {
 	s.manifest = s.store.Manifest()
-	if s.manifest.Format == 0 {
-		s.manifest.Settings, s.manifest.Shard = s.config.Settings, s.config.Shard
+	if isNew := s.manifest.Format == 0; isNew {
+		s.manifest.Settings = s.config.Settings
+		s.manifest.Shard = s.config.Shard
 	}
-	conflicts := s.manifest.Settings.Differences(s.config.Settings)
-	if shard := s.manifest.Shard; shard != s.config.Shard {
-		conflicts = append(conflicts, strings.Replace(fmt.Sprintf("--shard %d/%d", shard.Index, shard.Count), "--shard 0/0", "no --shard", 1))
-	}
+	conflicts := compat.Settings(s.manifest.Settings, s.config.Settings)
+	conflicts = append(conflicts, compat.Shards(s.manifest.Shard, s.config.Shard)...)
 	conflicts = append(conflicts, s.extendModels()...)
 	conflicts = append(conflicts, s.extendMethods()...)
+	// Checking a file's samples is slow, so this stops at the first conflict.
 	for i := 0; i < len(b.work.Series) && len(conflicts) == 0; i++ {
-		conflict, err := s.extendTasks(&b.work.Series[i])
-		if err != nil {
+		var err error
+		if conflicts, err = s.extendTasks(&b.work.Series[i]); err != nil {
 			return err
 		}
-		if conflict != "" {
-			conflicts = append(conflicts, conflict)
-		}
 	}
-	conflicts = append(conflicts, s.droppedSample()...)
+	conflicts = append(conflicts, s.checkDroppedSamples()...)
 	if len(conflicts) > 0 {
-		return usage.Errorf("%s was run with %s; keep to that, or name a new directory with --out", s.config.Dir, strings.Join(conflicts, ", and "))
+		return usage.Errorf("%s was run with %s; keep to that, or name a new directory with --out", s.config.Dir, compat.Join(conflicts))
 	}
 	return nil
 }
 
-func (s *Session) extendModels() (conflicts []string) {
-	for _, now := range s.models {
-		switch i := s.modelAt(now.Name); {
-		case i < 0:
-			s.manifest.Models = append(s.manifest.Models, now)
-		// The first release knew a split model by its first part alone.
-		case s.manifest.Models[i].Weights != now.Weights && !strings.HasPrefix(now.Weights, s.manifest.Models[i].Weights+"/"):
-			conflicts = append(conflicts, fmt.Sprintf("other weights for %s (sha256 %.12s, not %.12s)", now.Name, s.manifest.Models[i].Weights, now.Weights))
-		case s.manifest.Models[i].Template != now.Template:
-			conflicts = append(conflicts, "another chat template or system prompt for "+now.Name)
-		case now.OpensThought:
+// extendMethods adds the new methods to the manifest, and checks the known ones.
+func (s *Session) extendMethods() []compat.Conflict {
+	if s.manifest.Prompts == nil {
+		s.manifest.Prompts = map[string]int{}
+	}
+	var conflicts []compat.Conflict
+	for _, m := range s.config.Methods {
+		if stored, known := s.manifest.Prompts[m.Name]; known {
+			conflicts = append(conflicts, compat.Prompts(m.Name, stored, m.Version)...)
+		} else {
+			s.manifest.Prompts[m.Name] = m.Version
+		}
+	}
+	return conflicts
+}
+
+// extendModels adds the new models to the manifest, and checks the known ones.
+func (s *Session) extendModels() []compat.Conflict {
+	var conflicts []compat.Conflict
+	for _, model := range s.models {
+		i := s.modelAt(model.Name)
+		if i < 0 {
+			s.manifest.Models = append(s.manifest.Models, model)
+			continue
+		}
+		found := compat.ResumedModel(s.manifest.Models[i], model)
+		conflicts = append(conflicts, found...)
+		if found == nil && model.OpensThought {
 			s.manifest.Models[i].OpensThought = true
 		}
 	}
 	return conflicts
 }
 
-func (s *Session) extendMethods() (conflicts []string) {
-	if s.manifest.Prompts == nil {
-		s.manifest.Prompts = map[string]int{}
+// extendTasks adds a series' task to the manifest if it is new, and otherwise checks it.
+func (s *Session) extendTasks(series *tasks.Series) ([]compat.Conflict, error) {
+	wording, err := json.Marshal(series.Wording)
+	if err != nil {
+		return nil, err
 	}
-	for _, m := range s.config.Methods {
-		if stored, ok := s.manifest.Prompts[m.Name]; !ok {
-			s.manifest.Prompts[m.Name] = m.Version
-		} else if stored != m.Version {
-			conflicts = append(conflicts, fmt.Sprintf("version %d of the %s prompts, not %d", stored, m.Name, m.Version))
-		}
+	task := trace.Task{Name: series.Task, Variant: series.Variant, Version: series.Version, Wording: wording}
+	stored, known := compat.FindTask(s.manifest, task.Name, task.Variant)
+	if !known {
+		s.manifest.Tasks = append(s.manifest.Tasks, task)
+		return nil, nil
 	}
-	return conflicts
+	if err := json.Unmarshal(stored.Wording, new(tasks.Wording)); err != nil {
+		return nil, fmt.Errorf("%w: the manifest in %s is damaged (%w); restore it from a copy", trace.ErrBadRun, s.config.Dir, err)
+	}
+	conflicts := compat.Tasks(stored, task)
+	if conflicts == nil && compat.NeedsSampleCheck(stored, task) {
+		return s.checkSamples(series)
+	}
+	return conflicts, nil
 }
 
-func (s *Session) extendTasks(series *tasks.Series) (conflict string, err error) {
-	i := slices.IndexFunc(s.manifest.Tasks, func(t trace.Task) bool { return t.Name == series.Task && t.Variant == series.Variant })
-	if i < 0 {
-		wording, err := json.Marshal(series.Wording)
-		s.manifest.Tasks = append(s.manifest.Tasks, trace.Task{Name: series.Task, Variant: series.Variant, Version: series.Version, Wording: wording})
-		return "", err
-	}
-	stored := s.manifest.Tasks[i]
-	var wording tasks.Wording
-	if err := json.Unmarshal(stored.Wording, &wording); err != nil {
-		return "", fmt.Errorf("%w: the manifest in %s is damaged (%w); restore it from a copy", trace.ErrBadRun, s.config.Dir, err)
-	}
-	if !reflect.DeepEqual(wording, series.Wording) {
-		return "another wording of the task " + series.Task, nil
-	}
-	if stored.Version == 0 || series.Version == 0 { // from a file, which may have been edited
-		return s.changedSample(series)
-	}
-	if stored.Version != series.Version {
-		return fmt.Sprintf("version %d of the %s generator, not %d", stored.Version, series.Task, series.Version), nil
-	}
-	return "", nil
-}
-
-func (s *Session) changedSample(series *tasks.Series) (conflict string, err error) {
+// checkSamples finds the first stored sample of a series that its file now gives differently.
+func (s *Session) checkSamples(series *tasks.Series) ([]compat.Conflict, error) {
 	for index := range series.Count {
 		key := keyOf(series, index)
-		stored := s.store.SampleDigest(key)
-		if stored == "" || s.unchanged[key] {
+		storedDigest := s.store.SampleDigest(key)
+		if storedDigest == "" || s.unchanged[key] {
 			continue
 		}
 		s.unchanged[key] = true
 		sample, _, err := s.storedSample(series, index)
-		for i := 0; i < len(formerRules) && err == nil && sample.Digest != stored; i++ {
+		// The digest covers the scoring rule, and the run may have begun under a former one.
+		for i := 0; i < len(formerRules) && err == nil && sample.Digest != storedDigest; i++ {
 			s.keptRules[variantOf(series)] = formerRules[i]
 			sample, _, err = s.storedSample(series, index)
 		}
 		if err != nil {
-			return "", err
+			return nil, err
 		}
-		if sample.Digest != stored {
-			return fmt.Sprintf("another context, question or answer for the sample %q", sample.ID), nil
+		if conflicts := compat.Samples(sample.ID, storedDigest, sample.Digest); conflicts != nil {
+			return conflicts, nil
 		}
 	}
-	return "", nil
+	return nil, nil
 }
 
-// droppedSample finds a sample that would go on counting beside its replacement.
-// A record without an id becomes one when it is edited.
-func (s *Session) droppedSample() (conflicts []string) {
+// checkDroppedSamples finds a stored sample that has left its file. Editing a record that
+// has no id gives it a new one, and the old sample would go on counting beside it.
+func (s *Session) checkDroppedSamples() []compat.Conflict {
 	if s.config.Dropped == nil {
 		return nil
 	}
 	for _, key := range s.store.SampleKeys() {
 		if s.config.Dropped(key.Task, key.Variant, key.ID) {
-			return []string{fmt.Sprintf("the sample %q, which has since been changed or removed in the file", key.ID)}
+			return []compat.Conflict{compat.Conflict(fmt.Sprintf("the sample %q, which has since been changed or removed in the file", key.ID))}
 		}
 	}
 	return nil
@@ -143,11 +141,13 @@ func (s *Session) storePlan(b *board) error {
 	}
 	for _, l := range b.lines {
 		for _, m := range l.methods {
-			cell, count := b.cellOf(l, m.Name), b.countWanted(l, m.Name, 0)
-			switch at, planned := position[cell]; {
+			cell := b.cellOf(l, m.Name)
+			count := b.countWanted(l, m.Name, 0)
+			at, planned := position[cell]
+			switch {
 			case !planned && count > 0:
 				s.manifest.Plan = append(s.manifest.Plan, trace.PlannedCell{Cell: cell, Samples: count})
-			case planned && l.tallies[m.Name].isFull():
+			case planned && l.tallies[m.Name].isFull(): // it stopped early, at the precision that was asked
 				s.manifest.Plan[at].Samples = l.tallies[m.Name].seen
 			case planned:
 				s.manifest.Plan[at].Samples = max(s.manifest.Plan[at].Samples, count)

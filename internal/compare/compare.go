@@ -15,6 +15,7 @@ import (
 
 	"fano/analysis"
 	"fano/engine"
+	"fano/internal/compat"
 	"fano/internal/names"
 	"fano/internal/usage"
 	"fano/runner"
@@ -218,8 +219,8 @@ func (c *comparison) openBase(ctx context.Context, dir string, seed int64) (*run
 	if err != nil {
 		return nil, err
 	}
-	if was, is := c.session.Models()[0], session.Models()[0]; was.Weights != is.Weights || was.Template != is.Template {
-		changed := fmt.Errorf("%s has changed on the server, and now has other weights or another chat template; put the first model back, and run the same command again", was.Name)
+	if base := c.session.Models()[0]; !compat.SameModel(base, session.Models()[0]) {
+		changed := fmt.Errorf("%s has changed on the server, and now has other weights or another chat template; put the first model back, and run the same command again", base.Name)
 		return nil, errors.Join(changed, session.Close())
 	}
 	return session, nil
