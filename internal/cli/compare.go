@@ -15,6 +15,7 @@ import (
 	"fano/internal/begun"
 	"fano/internal/compare"
 	"fano/internal/names"
+	"fano/internal/pool"
 	"fano/internal/report"
 	"fano/internal/usage"
 	"fano/runner"
@@ -67,7 +68,7 @@ func (env Env) compare(ctx context.Context, c *cli.Command) error {
 	var r *report.Report
 	var out string
 	var runErr error
-	switch runs := len(slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return !report.HoldsRun(arg) })); runs {
+	switch runs := len(slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return !pool.HoldsRun(arg) })); runs {
 	case len(args):
 		out = cmp.Or(c.String("out"), filepath.Join("runs", "compare_"+names.File(filepath.Base(args[0]))+"_"+names.File(filepath.Base(args[1]))))
 		r, err = untilInterrupted(ctx, func() (*report.Report, error) { return report.Compare(view.threshold, c.Float("margin"), args...) })

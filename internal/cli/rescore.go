@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"fano/internal/names"
+	"fano/internal/pool"
 	"fano/internal/report"
 	"fano/internal/table"
 	"fano/runner"
@@ -33,7 +34,7 @@ func (env Env) rescore(ctx context.Context, c *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	rescored, err := runner.Rescore(ctx, report.RunsIn(args[0])...)
+	rescored, err := runner.Rescore(ctx, pool.RunsIn(args[0])...)
 	if err != nil && len(rescored.Changes) == 0 {
 		return err
 	}

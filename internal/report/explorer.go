@@ -10,11 +10,20 @@ import (
 
 	"fano/analysis"
 	"fano/internal/names"
+	"fano/internal/pool"
 	"fano/runner/trace"
 )
 
 // The explorer is the part of the page that leads from a cell to its trials and their calls.
 
+// An entryKey names a trial for its anchor. Renaming the type or its fields would change
+// the anchors, and break links into stored reports.
+type entryKey struct {
+	trace.Cell
+	sample string
+}
+
+// anchor returns an id for a part of the page, which is the same in every report on a run.
 func anchor(kind string, key any) string {
 	return fmt.Sprintf("%s%.6x", kind, sha256.Sum256(fmt.Appendf(nil, "%#v", key)))
 }
@@ -43,8 +52,9 @@ type piece struct {
 	Hop  int
 }
 
-type sampleOf struct {
-	source *source
+// A storedSample is a sample of one run.
+type storedSample struct {
+	run *pool.Run
 	trace.SampleKey
 }
 
@@ -75,74 +85,85 @@ func (r *Report) explorer(room int) (template.HTML, string, error) {
 }
 
 // trialsByPriority takes from every cell in turn, alternating failures and successes.
-func (r *Report) trialsByPriority() []*entry {
+func (r *Report) trialsByPriority() []*pool.Entry {
 	type ranked struct {
-		*entry
+		entry *pool.Entry
+		// turn is even for a cell's failures and odd for its successes.
 		turn int
 	}
 	var all []ranked
-	for _, s := range r.studies {
+	for _, s := range r.chapters {
 		for _, score := range s.Scores() {
-			failures, successes := 0, 1
-			for _, e := range slices.SortedFunc(slices.Values(s.entries[score.Cell]), func(a, b *entry) int { return cmp.Compare(a.SampleID, b.SampleID) }) {
-				turn := &failures
+			nextFailure, nextSuccess := 0, 1
+			bySample := slices.SortedFunc(slices.Values(r.pool.InCell(score.Cell)), func(a, b *pool.Entry) int { return cmp.Compare(a.SampleID, b.SampleID) })
+			for _, e := range bySample {
 				if e.ExactMatch {
-					turn = &successes
+					all = append(all, ranked{e, nextSuccess})
+					nextSuccess += 2
+				} else {
+					all = append(all, ranked{e, nextFailure})
+					nextFailure += 2
 				}
-				all, *turn = append(all, ranked{e, *turn}), *turn+2
 			}
 		}
 	}
 	slices.SortStableFunc(all, func(a, b ranked) int { return cmp.Compare(a.turn, b.turn) })
-	queue := make([]*entry, len(all))
+	queue := make([]*pool.Entry, len(all))
 	for i := range all {
 		queue[i] = all[i].entry
 	}
 	return queue
 }
 
-func affordable(queue []*entry, budget int) (chosen []*entry) {
+// affordable takes trials from the queue as far as their estimated HTML fits a budget in
+// bytes. A sample's context is paid for by the first trial that needs it.
+func affordable(queue []*pool.Entry, budget int) (chosen []*pool.Entry) {
 	const frameBytes, bytesPerToken = 1200, 5
-	paid := map[sampleOf]bool{}
+	paid := map[storedSample]bool{}
 	for _, e := range queue {
-		cost, sample := frameBytes+e.bytes*11/10, sampleOf{e.source, e.SampleKey()}
+		cost := frameBytes + e.TextBytes*11/10 // a tenth more for escaping
+		sample := storedSample{e.Run, e.SampleKey()}
 		if !paid[sample] {
 			cost += frameBytes + bytesPerToken*e.ContextTokens
 		}
 		if cost <= budget {
-			chosen, paid[sample], budget = append(chosen, e), true, budget-cost
+			chosen = append(chosen, e)
+			paid[sample] = true
+			budget -= cost
 		}
 	}
 	return chosen
 }
 
 // views reads the chosen trials and their samples again, now with their text.
-func (r *Report) views(chosen []*entry) (cells []*cellView, samples []*sampleView, err error) {
+func (r *Report) views(chosen []*pool.Entry) (cells []*cellView, samples []*sampleView, err error) {
 	byCell := map[trace.Cell]*cellView{}
-	for _, s := range r.studies {
+	for _, s := range r.chapters {
 		for _, score := range s.Scores() {
-			byCell[score.Cell] = &cellView{ID: anchor("c", score.Cell), Title: cellTitle(s, score), Stored: len(s.entries[score.Cell])}
+			byCell[score.Cell] = &cellView{ID: anchor("c", score.Cell), Title: cellTitle(s, score), Stored: len(r.pool.InCell(score.Cell))}
 			cells = append(cells, byCell[score.Cell])
 		}
 	}
-	for _, source := range r.sources {
-		wanted, bySample := map[string]*entry{}, map[trace.SampleKey][]*trialView{}
+	for _, run := range r.pool.Runs {
+		wanted := map[string]*pool.Entry{}
+		bySample := map[trace.SampleKey][]*trialView{}
 		for _, e := range chosen {
-			if e.source == source {
+			if e.Run == run {
 				wanted[e.TrialID] = e
 			}
 		}
-		for trial, err := range source.Trials() {
+		for trial, err := range run.Trials() {
 			if err != nil {
 				return nil, nil, err
 			}
 			if e := wanted[trial.TrialID]; e != nil {
 				cell := byCell[e.Cell]
-				view := &trialView{Trial: trial, ID: anchor("t", entryKey{e.Cell, e.SampleID}), CellID: cell.ID, Title: cell.Title, Mistake: e.diagnosis.Mistake.Words()}
-				cell.Trials, bySample[e.SampleKey()] = append(cell.Trials, view), append(bySample[e.SampleKey()], view)
+				view := &trialView{Trial: trial, ID: anchor("t", entryKey{e.Cell, e.SampleID}), CellID: cell.ID, Title: cell.Title, Mistake: e.Diagnosis.Mistake.Words()}
+				cell.Trials = append(cell.Trials, view)
+				bySample[e.SampleKey()] = append(bySample[e.SampleKey()], view)
 			}
 		}
-		for sample, err := range source.Samples() {
+		for sample, err := range run.Samples() {
 			if err != nil {
 				return nil, nil, err
 			}
@@ -157,7 +178,7 @@ func (r *Report) views(chosen []*entry) (cells []*cellView, samples []*sampleVie
 	return cells, samples, nil
 }
 
-func cellTitle(s *study, score *analysis.Score) string {
+func cellTitle(s *chapter, score *analysis.Score) string {
 	return fmt.Sprintf("%s: %s, %s", s.Title(), names.Method(score.Method), where(analysis.Block{Hops: []int{score.Hops}, Lengths: []int{score.Length}}))
 }
 
@@ -167,11 +188,11 @@ func newSampleView(sample trace.Sample, trials []*trialView) *sampleView {
 			trial.Prompts = append(trial.Prompts, call.Brief(len(sample.Context)))
 		}
 	}
-	return &sampleView{sample, marked(sample.Context, sample.Evidence), trials}
+	return &sampleView{sample, markEvidence(sample.Context, sample.Evidence), trials}
 }
 
-// marked cuts a context at its evidence. A sentence that serves twice keeps its first hop.
-func marked(context string, evidence []string) (pieces []piece) {
+// markEvidence cuts a context at its evidence. A sentence that serves twice keeps its first hop.
+func markEvidence(context string, evidence []string) (pieces []piece) {
 	type place struct{ start, stop, hop int }
 	var places []place
 	for i, sentence := range evidence {
@@ -183,7 +204,8 @@ func marked(context string, evidence []string) (pieces []piece) {
 	done := 0
 	for _, p := range places {
 		if p.start >= done {
-			pieces, done = append(pieces, piece{Text: context[done:p.start]}, piece{context[p.start:p.stop], p.hop}), p.stop
+			pieces = append(pieces, piece{Text: context[done:p.start]}, piece{context[p.start:p.stop], p.hop})
+			done = p.stop
 		}
 	}
 	return append(pieces, piece{Text: context[done:]})

@@ -12,11 +12,11 @@ import (
 )
 
 // hopsTaken is empty for a walk, whose steps are set by its inputs and not by the model.
-func (s *study) hopsTaken(method string) []analysis.HopsTaken {
-	if s.sequential || s.diagnoses == nil {
+func (s *chapter) hopsTaken(method string) []analysis.HopsTaken {
+	if s.Sequential || s.Diagnoses == nil {
 		return nil
 	}
-	return s.HopsTaken(method, s.diagnoses)
+	return s.HopsTaken(method, s.Diagnoses)
 }
 
 func trialsIn(taken analysis.HopsTaken) int {
@@ -27,7 +27,7 @@ func trialsIn(taken analysis.HopsTaken) int {
 	return total
 }
 
-func hopRows(s *study) table.Table {
+func hopRows(s *chapter) table.Table {
 	t := table.Table{Title: "the hops that multi-call methods took", Columns: []string{"method", "hops", "hops_taken", "trials", "n"}}
 	for _, method := range s.Methods {
 		for _, taken := range s.hopsTaken(method) {
@@ -39,17 +39,17 @@ func hopRows(s *study) table.Table {
 	return t
 }
 
-// mostOffCount is the share of trials that may take too few or too many hops without a warning.
-const mostOffCount = 0.25
+// maxOffCount is the share of trials that may take too few or too many hops without a warning.
+const maxOffCount = 0.25
 
 // hopWarnings names the methods whose scores do not show what they were built to do,
 // because the model did not take the questions one hop at a time.
-func (s *study) hopWarnings() (warnings []string) {
+func (s *chapter) hopWarnings() (warnings []string) {
 	for _, method := range s.Methods {
 		var cases []string
 		for _, taken := range s.hopsTaken(method) {
 			total := trialsIn(taken)
-			if offCount := total - taken.Trials[taken.Hops]; float64(offCount) > mostOffCount*float64(total) {
+			if offCount := total - taken.Trials[taken.Hops]; float64(offCount) > maxOffCount*float64(total) {
 				cases = append(cases, fmt.Sprintf("%s of the %d-hop trials", offCounts(taken), taken.Hops))
 			}
 		}

@@ -6,6 +6,8 @@ import (
 	"encoding/base64"
 	"fmt"
 	"html/template"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,8 +27,8 @@ var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
 	},
 }).Parse(pageText))
 
-// mostPageBytes keeps the page under 20 MB, with room for its frame.
-const mostPageBytes = 19_000_000
+// maxPageBytes keeps the page under 20 MB, with room for its frame.
+const maxPageBytes = 19_000_000
 
 // A link is a table's cell that leads to a part of the page.
 type link struct{ text, id string }
@@ -57,15 +59,17 @@ type pageData struct {
 }
 
 func (r *Report) page(figures []figure, drawn files) ([]byte, error) {
-	data, figureRoom := pageData{Warnings: r.warnings, Provenance: r.provenance()}, mostPageBytes/2
-	figuresOf := func(s *study, ladder bool) (list []pageFigure) {
+	data := pageData{Warnings: r.warnings, Provenance: r.provenance()}
+	figureRoom := maxPageBytes / 2
+	figuresOf := func(s *chapter, ofComparison bool) (list []pageFigure) {
 		for _, f := range figures {
-			if f.study != s || f.ladder != ladder {
+			if f.chapter != s || f.ofComparison != ofComparison {
 				continue
 			}
 			shown := pageFigure{Title: f.Title(), Path: f.path(".svg")}
 			if encoded := base64.StdEncoding.EncodeToString(drawn[shown.Path]); len(encoded) <= figureRoom {
-				shown.Source, figureRoom = template.URL("data:image/svg+xml;base64,"+encoded), figureRoom-len(encoded)
+				shown.Source = template.URL("data:image/svg+xml;base64," + encoded)
+				figureRoom -= len(encoded)
 			}
 			list = append(list, shown)
 		}
@@ -74,15 +78,16 @@ func (r *Report) page(figures []figure, drawn files) ([]byte, error) {
 	if r.comparisons != nil {
 		section := pageSection{Title: "The comparison", Figures: figuresOf(nil, true), Tables: r.verdictTables()}
 		for _, c := range r.comparisons {
-			section.Findings = append(section.Findings, c.findings(r.speeds)...)
+			section.Findings = append(section.Findings, verdictFindings(c, r.pool.Speeds)...)
 		}
 		data.Sections = append(data.Sections, section)
 	}
-	overall := pageSection{Title: "Samples and theory", Figures: figuresOf(nil, false), Tables: []table.Table{r.samples.table()}}
-	for _, s := range r.studies {
+	overall := pageSection{Title: "Samples and theory", Figures: figuresOf(nil, false), Tables: []table.Table{r.sampleTable()}}
+	for _, s := range r.chapters {
 		section := pageSection{Title: s.Title(), Findings: s.findings(), Figures: figuresOf(s, false)}
 		for _, kind := range tableKinds {
-			if section.Tables = append(section.Tables, kind.views(s)...); kind.name == "scores" {
+			section.Tables = append(section.Tables, kind.views(s)...)
+			if kind.name == "scores" {
 				section.Tables = append(section.Tables, outcomeTable(s.Grid))
 			}
 		}
@@ -90,17 +95,25 @@ func (r *Report) page(figures []figure, drawn files) ([]byte, error) {
 	}
 	data.Sections = append(data.Sections, overall)
 
-	var page bytes.Buffer
+	return r.render(data)
+}
+
+// render adds the trials' text to the page. It renders the page once without the explorer,
+// to learn how much room is left for that.
+func (r *Report) render(data pageData) ([]byte, error) {
 	var err error
-	if data.Disagreements, err = r.disagreements(); err == nil {
-		err = pageTemplate.Execute(&page, data)
+	if data.Disagreements, err = r.disagreements(); err != nil {
+		return nil, err
 	}
-	if err == nil {
-		data.Explorer, data.Selection, err = r.explorer(mostPageBytes - page.Len())
+	var page bytes.Buffer
+	if err := pageTemplate.Execute(&page, data); err != nil {
+		return nil, err
 	}
-	if page.Reset(); err == nil {
-		err = pageTemplate.Execute(&page, data)
+	if data.Explorer, data.Selection, err = r.explorer(maxPageBytes - page.Len()); err != nil {
+		return nil, err
 	}
+	page.Reset()
+	err = pageTemplate.Execute(&page, data)
 	return page.Bytes(), err
 }
 
@@ -108,15 +121,18 @@ func (r *Report) provenance() []table.Table {
 	runs := table.Table{Title: "Runs", Columns: []string{"Run", "Seed", "Temperature", "top_p", "top_k", "min_p", "Reply limit", "Thinking", "Generators", "Prompts"}}
 	models := table.Table{Title: "Models", Columns: []string{"Run", "Model", "Tag", "Architecture", "Quantization", "Window", "SHA-256 of the weights"}}
 	starts := table.Table{Title: "Starts", Columns: []string{"Run", "Time", "fano", "Server", "Machine", "Loads"}}
-	for _, source := range r.sources {
-		m, s := source.Manifest, source.Manifest.Settings
-		var generators []string
+	for _, run := range r.pool.Runs {
+		m, s := run.Manifest, run.Manifest.Settings
+		var generators, prompts []string
+		for _, method := range slices.Sorted(maps.Keys(m.Prompts)) {
+			prompts = append(prompts, fmt.Sprintf("%s:%d", method, m.Prompts[method]))
+		}
 		for _, task := range m.Tasks {
 			generators = append(generators, fmt.Sprintf("%s:%d", task.Name, task.Version))
 		}
-		runs.Add(source.Dir, s.Seed, s.Temperature, s.TopP, s.TopK, s.MinP, s.MaxTokens, s.Think, strings.Join(generators, " "), strings.TrimSuffix(strings.TrimPrefix(fmt.Sprint(m.Prompts), "map["), "]"))
+		runs.Add(run.Dir, s.Seed, s.Temperature, s.TopP, s.TopK, s.MinP, s.MaxTokens, s.Think, strings.Join(generators, " "), strings.Join(prompts, " "))
 		for _, model := range m.Models {
-			models.Add(source.Dir, model.Name, model.Tag, model.Architecture, model.Quantization, model.Window, model.Weights)
+			models.Add(run.Dir, model.Name, model.Tag, model.Architecture, model.Quantization, model.Window, model.Weights)
 		}
 		for _, start := range m.Starts {
 			var loads []string
@@ -124,7 +140,7 @@ func (r *Report) provenance() []table.Table {
 				loads = append(loads, fmt.Sprintf("%s, window %d, %s, %d in flight", load.Model, load.Window, load.Device, load.InFlight))
 			}
 			h := start.Hardware
-			starts.Add(source.Dir, start.Time.Format(time.RFC3339), start.Program, fmt.Sprintf("%s, Ollama %s", start.Host, start.ServerVersion),
+			starts.Add(run.Dir, start.Time.Format(time.RFC3339), start.Program, fmt.Sprintf("%s, Ollama %s", start.Host, start.ServerVersion),
 				strings.TrimSpace(fmt.Sprintf("%s, %d cores %s %s", h.System, h.Cores, h.CPU, strings.Join(h.GPUs, ", "))), strings.Join(loads, "; "))
 		}
 	}

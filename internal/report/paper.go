@@ -8,6 +8,7 @@ import (
 
 	"fano/analysis"
 	"fano/analysis/paper"
+	"fano/internal/study"
 	"fano/internal/table"
 	"fano/plots"
 )
@@ -24,26 +25,28 @@ func Paper(w io.Writer, dir string, format table.Format) error {
 	if err != nil {
 		return err
 	}
-	out, views := files{}, [5]table.Table{paperTableOne()}
+	out := files{}
+	views := [5]table.Table{paperTableOne()} // Tables 1 to 5
 	out.addTable("table-1", format, views[0], views[0])
 	figures := []figure{{Figure: plots.AccuracyCliff(), name: "figure-2"}, {Figure: plots.ErrorAccumulation(), name: "figure-3"}}
-	studies := studiesOf(grids, analysis.DefaultThreshold)
-	for _, s := range studies {
+	chapters := chaptersOf(study.OfGrids(grids, analysis.DefaultThreshold))
+	for _, s := range chapters {
 		number := map[string]struct{ scores, fits, figure int }{"qwen3-14b": {2, 3, 5}, "qwen3-8b": {5, 4, 6}}[s.Model]
 		scores := tableTwo(s)
 		scores.Drop("Floor")
 		scores.Title = fmt.Sprintf("Table %d: F1 of %s, as published", number.scores, s.Model)
 		scores.Notes = []string{"The paper gives no intervals: these are the 95% intervals of a proportion of 300. Means are taken over the rounded cells, and may differ from the printed ones by 0.01."}
-		out.addTable(fmt.Sprint("table-", number.scores), format, stack([]*study{s}, publishedScores), scores)
+		out.addTable(fmt.Sprint("table-", number.scores), format, stack([]*chapter{s}, publishedScores), scores)
 
 		rows := slices.DeleteFunc(slices.Clone(printed), func(f paper.Fit) bool { return f.Model != s.Model })
 		methods, fits := refit(s, rows)
-		fitRows := func(*study) table.Table { return paperFits(rows, fits) }
+		fitRows := func(*chapter) table.Table { return paperFits(rows, fits) }
 		view := withFootnotes(fitRows(s))
 		view.Title = fmt.Sprintf("Table %d: equation 7 fitted to %s", number.fits, s.Model)
-		out.addTable(fmt.Sprint("table-", number.fits), format, stack([]*study{s}, fitRows), view)
+		out.addTable(fmt.Sprint("table-", number.fits), format, stack([]*chapter{s}, fitRows), view)
 
-		views[number.scores-1], views[number.fits-1] = scores, view
+		views[number.scores-1] = scores
+		views[number.fits-1] = view
 		figures = append(figures, figure{Figure: plots.ByDemand(s.Grid, methods, fits), name: fmt.Sprint("figure-", number.figure)})
 	}
 	if err := out.addFigures(figures); err != nil {
@@ -53,7 +56,7 @@ func Paper(w io.Writer, dir string, format table.Format) error {
 		return err
 	}
 	if format.ForPrograms() {
-		return stack(studies, publishedScores).Write(w, format)
+		return stack(chapters, publishedScores).Write(w, format)
 	}
 	return writeTables(w, format, views[:]...)
 }
@@ -69,7 +72,7 @@ func paperTableOne() table.Table {
 	return t
 }
 
-func publishedScores(s *study) table.Table {
+func publishedScores(s *chapter) table.Table {
 	t := table.Table{Columns: []string{"method", "hops", "length", "f1"}}
 	for _, cell := range s.Scores() {
 		t.Add(cell.Method, cell.Hops, cell.Length, cell.F1.Value)
@@ -77,9 +80,10 @@ func publishedScores(s *study) table.Table {
 	return t
 }
 
-func refit(s *study, printed []paper.Fit) (methods []string, fits []analysis.Fit) {
+func refit(s *chapter, printed []paper.Fit) (methods []string, fits []analysis.Fit) {
 	for _, row := range printed {
-		methods, fits = append(methods, row.Method), append(fits, s.GridFit(row.Method))
+		methods = append(methods, row.Method)
+		fits = append(fits, s.GridFit(row.Method))
 	}
 	return methods, fits
 }
@@ -87,9 +91,9 @@ func refit(s *study, printed []paper.Fit) (methods []string, fits []analysis.Fit
 func paperFits(printed []paper.Fit, fits []analysis.Fit) table.Table {
 	t := table.Table{Columns: append(slices.Clone(fitColumns), "printed_mae", "note"), Notes: []string{"Fitted here by the paper's grid search. " + scaleNote + "."}}
 	for i, row := range printed {
-		remark := ""
+		var remark remarks
 		if math.Abs(fits[i].MAE-row.MAE) > 0.00005 {
-			remark = "the MAE differs from the printed one, which these scores and parameters do not give"
+			remark = remarks{"the MAE differs from the printed one, which these scores and parameters do not give"}
 		}
 		t.Add(append(gridFitCells(row.Method, fits[i]), fixed(row.MAE, 4), remark)...)
 	}

@@ -4,32 +4,19 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/stat"
-
-	"fano/analysis"
 	"fano/analysis/paper"
+	"fano/internal/study"
 	"fano/internal/table"
-	"fano/runner/trace"
 )
 
-// findPublished looks up the paper's scores, if the catalogue marked the model as one of its own.
-func (s *study) findPublished(sources []*source) error {
-	published, err := paper.Scores()
-	for _, source := range sources {
-		for _, model := range source.Manifest.Models {
-			i := slices.IndexFunc(published, func(g analysis.Grid) bool { return strings.EqualFold(g.Model, model.Paper) })
-			if i >= 0 && source.label(model.Name) == s.Model && s.Task == paper.Task {
-				s.published, s.setUp = &published[i], s.describeSetUp(model, source.Manifest.Settings)
-			}
-		}
+// describeSetUp says how the run differs from the paper's. It is "" if the paper lacks the model.
+func (s *chapter) describeSetUp() string {
+	if s.Replication == nil {
+		return ""
 	}
-	return err
-}
-
-func (s *study) describeSetUp(model trace.Model, settings trace.Settings) string {
+	model, settings := s.Replication.Model, s.Replication.Settings
 	differences := []string{
 		fmt.Sprintf("it ran behind a vendor's API, and this model locally in %s", cmp.Or(model.Quantization, "an unknown quantization")),
 		"its prompts and samples are not public, and these are fano's own",
@@ -38,96 +25,63 @@ func (s *study) describeSetUp(model trace.Model, settings trace.Settings) string
 	for _, score := range s.Scores() {
 		counts = append(counts, score.F1.N)
 	}
-	for _, d := range [][3]any{
+	for _, d := range []struct {
+		what         string
+		theirs, ours any
+	}{
 		{"samples a cell", fmt.Sprint(paper.Samples), countRange(counts)},
 		{"as temperature", paper.Temperature, settings.Temperature},
 		{"tokens a reply", paper.MaxTokens, settings.MaxTokens},
 	} {
-		if d[1] != d[2] {
-			differences = append(differences, fmt.Sprintf("it has %v %s, and this run %v", d[1], d[0], d[2]))
+		if d.theirs != d.ours {
+			differences = append(differences, fmt.Sprintf("it has %v %s, and this run %v", d.theirs, d.what, d.ours))
 		}
 	}
 	differences = append(differences, fmt.Sprintf("it is silent on distractors and thinking, and this run has %s and --think=%v", s.Variant, settings.Think))
 	return "The paper's set-up differs: " + strings.Join(differences, "; ") + ". So rankings and trends can be compared, and single cells can't."
 }
 
-func publishedRows(s *study) table.Table {
+func publishedRows(s *chapter) table.Table {
 	t := table.Table{Columns: []string{"method", "hops", "length", "f1", "low", "high", "published", "n"}}
 	for _, score := range s.Scores() {
-		if s.published == nil || !score.F1.Known() {
+		if s.Replication == nil || !score.F1.Known() {
 			continue
 		}
-		if theirs := s.published.At(score.Method, score.Hops, score.Length); theirs != nil {
+		if theirs := s.Replication.Published.At(score.Method, score.Hops, score.Length); theirs != nil {
 			t.Add(score.Method, score.Hops, score.Length, score.F1.Value, score.F1.Low, score.F1.High, theirs.F1.Value, score.F1.N)
 		}
 	}
 	return t
 }
 
-// A ranking sets the methods' means beside the paper's, on the cells that both have.
-type ranking struct {
-	block        analysis.Block
-	methods      []string
-	ours, theirs []float64
-}
-
-func (s *study) ranking() (r ranking) {
-	if s.published == nil {
-		return r
-	}
-	r.block = analysis.Shared(s.Grid, *s.published)
-	for _, method := range s.Methods {
-		if ours, theirs := s.Average(method, r.block), s.published.Average(method, r.block); ours.Known() && theirs.Known() {
-			r.methods, r.ours, r.theirs = append(r.methods, method), append(r.ours, ours.Value), append(r.theirs, theirs.Value)
-		}
-	}
-	return r
-}
-
-// ranks counts from 1 for the highest. Equal values share their mean rank.
-func ranks(values []float64) (places []float64) {
-	for _, value := range values {
-		place := 0.5
-		for _, other := range values {
-			if math.Abs(other-value) < 1e-9 {
-				place += 0.5
-			} else if other > value {
-				place++
-			}
-		}
-		places = append(places, place)
-	}
-	return places
-}
-
-// judgement words Spearman's rank correlation.
-func (r ranking) judgement() string {
-	if len(r.methods) == 0 {
+// rankingFinding words Spearman's rank correlation.
+func rankingFinding(r study.Ranking) string {
+	if len(r.Methods) == 0 {
 		return "The run has no complete block of cells in common with the paper, so only its trends can be compared."
 	}
-	rho := stat.Correlation(ranks(r.ours), ranks(r.theirs), nil)
+	rho := r.Correlation()
 	agreement := "does not agree"
 	switch {
-	case len(r.methods) < 3 || math.IsNaN(rho):
+	case math.IsNaN(rho):
 		return "Too few methods differ to judge their ranking against the paper's."
 	case rho >= 0.8:
 		agreement = "agrees"
 	case rho >= 0.4:
 		agreement = "partly agrees"
 	}
-	return fmt.Sprintf("The ranking of %d methods %s with the paper's (rank correlation %.2f).", len(r.methods), agreement, rho)
+	return fmt.Sprintf("The ranking of %d methods %s with the paper's (rank correlation %.2f).", len(r.Methods), agreement, rho)
 }
 
-func rankingTable(s *study) table.Table {
-	r := s.ranking()
+func rankingTable(s *chapter) table.Table {
+	r := s.Ranking()
 	t := table.Table{
-		Title:   fmt.Sprintf("%s: beside the paper, over %s", s.Title(), where(r.block)),
+		Title:   fmt.Sprintf("%s: beside the paper, over %s", s.Title(), where(r.Block)),
 		Columns: []string{"Method", "F1 here", "95% interval", "Published", "Rank here", "Published rank"},
-		Notes:   []string{r.judgement(), s.setUp},
+		Notes:   []string{rankingFinding(r), s.describeSetUp()},
 	}
-	ours, theirs := ranks(r.ours), ranks(r.theirs)
-	for i, method := range r.methods {
-		t.Add(method, score(r.ours[i]), interval(s.Average(method, r.block)), score(r.theirs[i]), ours[i], theirs[i])
+	ours, theirs := study.Ranks(r.Ours), study.Ranks(r.Theirs)
+	for i, method := range r.Methods {
+		t.Add(method, score(r.Ours[i]), interval(s.Average(method, r.Block)), score(r.Theirs[i]), ours[i], theirs[i])
 	}
 	return t
 }

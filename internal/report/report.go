@@ -1,5 +1,6 @@
 // Package report turns stored runs into tables, figures and one HTML page. It
-// needs no model, and decides only how to say what analysis found.
+// holds wording and layout only: pool merges the runs, study and verdict draw the
+// conclusions, and analysis does the statistics. It needs no model.
 package report
 
 import (
@@ -10,25 +11,78 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"fano/analysis"
+	"fano/internal/pool"
+	"fano/internal/study"
 	"fano/internal/table"
+	"fano/internal/verdict"
 	"fano/internal/wholefile"
 	"fano/plots"
 )
 
 // A Report is the analysis of one run or several.
 type Report struct {
-	sources  []*source
-	studies  []*study
-	speeds   analysis.Speeds
-	samples  sampleStatistics
-	warnings []string
+	pool        *pool.Pool
+	chapters    []*chapter
+	comparisons []*verdict.Comparison
+	warnings    []string
+}
 
-	comparisons   []*comparison
-	missingShards bool
+// Load reports on runs, and on any comparison that they were made for. Reach is read at the threshold.
+func Load(threshold float64, dirs ...string) (*Report, error) {
+	p, err := pool.Read(dirs...)
+	if err != nil {
+		return nil, err
+	}
+	comparisons, err := verdict.Stored(p)
+	if err != nil {
+		return nil, err
+	}
+	return newReport(p, threshold, comparisons...)
+}
+
+// Compare reports on runs that were made apart as a comparison. The first is the base's.
+func Compare(threshold, margin float64, dirs ...string) (*Report, error) {
+	p, err := pool.ReadApart(dirs...)
+	if err != nil {
+		return nil, err
+	}
+	comparison, err := verdict.Across(p, margin, dirs[0])
+	if err != nil {
+		return nil, err
+	}
+	return newReport(p, threshold, comparison)
+}
+
+func newReport(p *pool.Pool, threshold float64, comparisons ...*verdict.Comparison) (*Report, error) {
+	studies, err := study.OfPool(p, threshold)
+	if err != nil {
+		return nil, err
+	}
+	r := &Report{pool: p, chapters: chaptersOf(studies), comparisons: comparisons}
+	r.warnings = slices.Concat(p.Warnings, r.runWarnings())
+	for _, c := range comparisons {
+		r.warnings = append(r.warnings, c.Warnings...)
+	}
+	return r, nil
+}
+
+// MissingShards reports whether a part of a sharded run is absent or unfinished.
+func (r *Report) MissingShards() bool { return r.pool.MissingShards }
+
+// Verdicts returns the verdict on each candidate, if the runs are a comparison.
+func (r *Report) Verdicts() []analysis.Verdict {
+	var verdicts []analysis.Verdict
+	for _, c := range r.comparisons {
+		for _, candidate := range c.Candidates {
+			verdicts = append(verdicts, candidate.Verdict)
+		}
+	}
+	return verdicts
 }
 
 // Warnings returns what a reader must know before trusting the numbers.
@@ -38,15 +92,15 @@ func (r *Report) Warnings() []string { return r.warnings }
 // scores.csv for programs.
 func (r *Report) Print(w io.Writer, format table.Format) error {
 	if format.ForPrograms() {
-		return stack(r.studies, scoreRows).Write(w, format)
+		return stack(r.chapters, scoreRows).Write(w, format)
 	}
 	tables := r.verdictTables()
-	for _, s := range r.studies {
+	for _, s := range r.chapters {
 		tables = append(tables, tableTwo(s), outcomeTable(s.Grid))
-		if s.hasReach() {
+		if s.HasReach() {
 			tables = append(tables, reachTable(s))
 		}
-		if s.executions() != nil {
+		if s.Executions() != nil {
 			tables = append(tables, turnTable(s))
 		}
 	}
@@ -71,12 +125,12 @@ func (r *Report) Write(dir string, format table.Format) error {
 	out := files{}
 	for _, kind := range tableKinds {
 		var views []table.Table
-		for _, s := range r.studies {
+		for _, s := range r.chapters {
 			views = append(views, kind.views(s)...)
 		}
-		out.addTable(kind.name, format, stack(r.studies, kind.rows), views...)
+		out.addTable(kind.name, format, stack(r.chapters, kind.rows), views...)
 	}
-	out.addTable("samples", format, r.samples.table(), r.samples.table())
+	out.addTable("samples", format, r.sampleTable(), r.sampleTable())
 	if r.comparisons != nil {
 		out.addTable("compare", format, r.verdictRows(), r.verdictTables()...)
 	}
@@ -97,6 +151,7 @@ type files map[string][]byte
 
 var extensions = map[table.Format]string{table.CSV: ".csv", table.JSON: ".json", table.Markdown: ".md", table.LaTeX: ".tex"}
 
+// addTable stores a table as CSV and in the given format: its rows for programs, or its views for people.
 func (f files) addTable(name string, format table.Format, rows table.Table, views ...table.Table) {
 	for _, format := range []table.Format{table.CSV, format} {
 		tables := views
@@ -111,13 +166,12 @@ func (f files) addTable(name string, format table.Format, rows table.Table, view
 	}
 }
 
-// A figure has a file name, and belongs to a study or to the whole report.
+// A figure has a file name, and belongs to a chapter, to a comparison or to the whole report.
 type figure struct {
 	*plots.Figure
-	name  string
-	study *study
-	// ladder marks the figure of a comparison.
-	ladder bool
+	name         string
+	chapter      *chapter
+	ofComparison bool
 }
 
 func (f figure) path(extension string) string { return "figures/" + f.name + extension }
@@ -131,7 +185,8 @@ func (f files) addFigures(figures []figure) error {
 	}
 	err := group.Wait()
 	for i, figure := range figures {
-		f[figure.path(".png")], f[figure.path(".svg")] = drawn[i].png.Bytes(), drawn[i].svg.Bytes()
+		f[figure.path(".png")] = drawn[i].png.Bytes()
+		f[figure.path(".svg")] = drawn[i].svg.Bytes()
 	}
 	return err
 }

@@ -26,7 +26,7 @@ func paperSized(samples int) madeRun {
 
 func TestARunLikeThePapersAgreesWithIt(t *testing.T) {
 	r, out := written(t, paperSized(30).write(t))
-	wantIn(t, strings.Join(r.studies[0].findings(), "\n"), "InfoQA has the highest mean F1", "10 methods agrees with the paper", "locally in Q4_K_M", "300 samples a cell, and this run 30")
+	wantIn(t, strings.Join(r.chapters[0].findings(), "\n"), "InfoQA has the highest mean F1", "10 methods agrees with the paper", "locally in Q4_K_M", "300 samples a cell, and this run 30")
 	wantIn(t, out.column("claims", "verdict"), "holds holds holds")
 	wantIn(t, out.column("samples", "evidence_order"), "e1 e2, e1 e2, e3, e1 e2, e4, e3, e1")
 	if got := out.column("mistakes", "decoy"); got != out.column("mistakes", "wrong") {

@@ -13,7 +13,7 @@ import (
 )
 
 // scoreRows is tables/scores.csv: a row for each cell that was asked for.
-func scoreRows(of *study) table.Table {
+func scoreRows(of *chapter) table.Table {
 	t := table.Table{Columns: []string{
 		"method", "hops", "length", "f1", "low", "high", "n", "exact_match", "chance",
 		"input_tokens", "output_tokens", "context_tokens", "server_tokens",
@@ -35,6 +35,7 @@ func scoreRows(of *study) table.Table {
 	return t
 }
 
+// orNone leaves a cell empty for a hop count or a length that is unknown.
 func orNone(n int) any {
 	if n == 0 {
 		return nil
@@ -43,7 +44,7 @@ func orNone(n int) any {
 }
 
 // averageRows is tables/averages.csv.
-func averageRows(s *study) table.Table {
+func averageRows(s *chapter) table.Table {
 	t := table.Table{Columns: []string{"method", "hops", "length", "f1", "low", "high", "n"}}
 	for _, method := range s.Methods {
 		for _, block := range s.Blocks() {
@@ -63,7 +64,7 @@ func blockLength(block analysis.Block) string {
 
 // tableTwo lays a grid out as the paper's Table 2. Each interval stands on a line
 // beneath its score, which keeps ten methods within a terminal's width.
-func tableTwo(s *study) table.Table {
+func tableTwo(s *chapter) table.Table {
 	g := s.Grid
 	t := table.Table{Title: g.Title() + ": F1 with 95% intervals", Columns: append([]string{"Hops", "Length", "n", "Floor"}, labels(g.Methods)...)}
 	for _, hops := range g.Hops {
@@ -80,7 +81,8 @@ func tableTwo(s *study) table.Table {
 	if n := len(t.Rows); n > 0 && t.Rows[n-1] == nil {
 		t.Rows = t.Rows[:n-1]
 	}
-	if t.Notes = tableTwoNotes(g); s.sequential {
+	t.Notes = tableTwoNotes(g)
+	if s.Sequential {
 		t.Notes[0] += " A hop is one step of the walk."
 	}
 	return t
@@ -90,25 +92,19 @@ func asked(g analysis.Grid, hops, length int) bool {
 	return slices.ContainsFunc(g.Methods, func(method string) bool { return g.At(method, hops, length) != nil })
 }
 
+// addScores adds a row with each method's mean over a block, and a row with their intervals.
 func addScores(t *table.Table, g analysis.Grid, block analysis.Block, label string) {
 	var scores, intervals []any
 	var counts []int
 	for _, method := range g.Methods {
-		e, marks := g.Average(method, block), ""
-		eachCell(block, func(hops, length int) {
-			if s := g.At(method, hops, length); s != nil {
-				for _, mark := range marksOf(s) {
-					if !strings.ContainsRune(marks, mark) {
-						marks += string(mark)
-					}
-				}
-			}
-		})
+		e := g.Average(method, block)
+		marks := blockMarks(g, method, block)
 		shown := link{text: table.Show(score(e.Value)) + marks}
 		if s := g.At(method, block.Hops[0], block.Lengths[0]); s != nil && len(block.Hops)*len(block.Lengths) == 1 {
 			shown.id = anchor("c", s.Cell)
 		}
-		scores, intervals = append(scores, shown), append(intervals, interval(e))
+		scores = append(scores, shown)
+		intervals = append(intervals, interval(e))
 		if e.N > 0 {
 			counts = append(counts, e.N)
 		}
@@ -119,6 +115,25 @@ func addScores(t *table.Table, g analysis.Grid, block analysis.Block, label stri
 	}
 }
 
+// blockMarks returns the marks of a method's cells in a block, each once.
+func blockMarks(g analysis.Grid, method string, block analysis.Block) string {
+	var marks []string
+	eachCell(block, func(hops, length int) {
+		s := g.At(method, hops, length)
+		if s == nil {
+			return
+		}
+		if s.Outcomes[trace.Overflow] > 0 {
+			marks = appendNew(marks, overflowMark)
+		}
+		if s.Failed > 0 || s.Stale > 0 {
+			marks = appendNew(marks, missingMark)
+		}
+	})
+	return strings.Join(marks, "")
+}
+
+// meanFloor is the mean score of a blind guess over a block, or NaN if a cell has none.
 func meanFloor(g analysis.Grid, block analysis.Block) (floor float64) {
 	eachCell(block, func(hops, length int) { floor += g.Floor(hops, length) / float64(len(block.Hops)*len(block.Lengths)) })
 	return floor
@@ -160,24 +175,17 @@ const (
 	missingMark  = "‡"
 )
 
-func marksOf(s *analysis.Score) (marks string) {
-	if s.Outcomes[trace.Overflow] > 0 {
-		marks += overflowMark
-	}
-	if s.Failed > 0 || s.Stale > 0 {
-		marks += missingMark
-	}
-	return marks
-}
-
 func tableTwoNotes(g analysis.Grid) []string {
 	notes := []string{"n counts each method's scored trials, and Floor is the score of a blind guess."}
 	if headline := g.Headline(); len(headline.Hops) > 1 {
 		notes[0] += fmt.Sprintf(" The headline is the mean over %s at all lengths.", names.Hops(headline.Hops...))
 	}
-	overflow, failed, stale, unscored := 0, 0, 0, len(g.Methods)*len(g.Hops)*len(g.Lengths)
+	var overflow, failed, stale int
+	unscored := len(g.Methods) * len(g.Hops) * len(g.Lengths)
 	for _, s := range g.Scores() {
-		overflow, failed, stale = overflow+s.Outcomes[trace.Overflow], failed+s.Failed, stale+s.Stale
+		overflow += s.Outcomes[trace.Overflow]
+		failed += s.Failed
+		stale += s.Stale
 		if s.F1.Known() {
 			unscored--
 		}
@@ -216,7 +224,8 @@ func outcomeTable(g analysis.Grid) table.Table {
 				continue
 			}
 			if s.F1.N > 0 {
-				tokens, scored = tokens+s.OutputTokens*float64(s.F1.N), scored+float64(s.F1.N)
+				tokens += s.OutputTokens * float64(s.F1.N)
+				scored += float64(s.F1.N)
 			}
 			for i, outcome := range trace.Outcomes() {
 				counts[i] += s.Outcomes[outcome]

@@ -3,10 +3,12 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"fano/analysis"
 	"fano/internal/names"
+	"fano/internal/study"
 	"fano/internal/table"
 )
 
@@ -14,14 +16,14 @@ import (
 type tableKind struct {
 	name string
 	// rows gives a study's rows for programs, without model, task and variant.
-	rows func(*study) table.Table
+	rows func(*chapter) table.Table
 	// view, if set, lays them out another way for people.
-	view func(*study) table.Table
+	view func(*chapter) table.Table
 }
 
 var tableKinds = []tableKind{
 	{"scores", scoreRows, tableTwo},
-	{"averages", averageRows, func(*study) table.Table { return table.Table{} }}, // part of Table 2
+	{"averages", averageRows, func(*chapter) table.Table { return table.Table{} }}, // part of Table 2
 	{"reach", reachRows, reachTable},
 	{"turns", turnRows, turnTable},
 	{"differences", differenceRows, nil},
@@ -38,7 +40,7 @@ var tableKinds = []tableKind{
 }
 
 // views returns the study's table for people, or none if it would be empty.
-func (k tableKind) views(s *study) []table.Table {
+func (k tableKind) views(s *chapter) []table.Table {
 	var t table.Table
 	if k.view != nil {
 		t = k.view(s)
@@ -52,13 +54,13 @@ func (k tableKind) views(s *study) []table.Table {
 	return []table.Table{t}
 }
 
-// stack joins the rows of all studies. Model comes first, and task and variant
+// stack joins the rows of all chapters. Model comes first, and task and variant
 // after n where there is one, as in scores.csv, or else last.
-func stack(studies []*study, rows func(*study) table.Table) (all table.Table) {
-	if len(studies) == 0 {
-		studies = studiesOf([]analysis.Grid{{}}, 0) // for the header
+func stack(chapters []*chapter, rows func(*chapter) table.Table) (all table.Table) {
+	if len(chapters) == 0 {
+		chapters = chaptersOf(study.OfGrids([]analysis.Grid{{}}, 0)) // for the header
 	}
-	for _, s := range studies {
+	for _, s := range chapters {
 		t := rows(s)
 		at := slices.Index(t.Columns, "n") + 1
 		if at == 0 {
@@ -72,31 +74,34 @@ func stack(studies []*study, rows func(*study) table.Table) (all table.Table) {
 	return all
 }
 
-const noteSeparator = "; also, "
+// remarks is a cell of a column "note". Programs get it as one text, and people as footnotes.
+type remarks []string
 
-func note(notes []string) string { return strings.Join(notes, noteSeparator) }
+func (r remarks) String() string { return strings.Join(r, "; also, ") }
 
-// withFootnotes moves the text of a column "note" beneath the table, each remark once.
+// MarshalText makes the cell a string in JSON.
+func (r remarks) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
+
+// withFootnotes moves the remarks of a column "note" beneath the table, each once.
 func withFootnotes(t table.Table) table.Table {
 	column := slices.Index(t.Columns, "note")
 	if column < 0 {
 		return t
 	}
-	var remarks []string
+	var footnotes []string
 	for _, row := range t.Rows {
 		var marks []string
-		for remark := range strings.SplitSeq(table.Show(row[column]), noteSeparator) {
-			if remark != "" && !slices.Contains(remarks, remark) {
-				remarks = append(remarks, remark)
-				t.Notes = append(t.Notes, fmt.Sprintf("(%d) %s.", len(remarks), remark))
-			}
-			if remark != "" {
-				marks = append(marks, fmt.Sprintf("(%d)", slices.Index(remarks, remark)+1))
-			}
+		cell, _ := row[column].(remarks)
+		for _, remark := range cell {
+			footnotes = appendNew(footnotes, remark)
+			marks = append(marks, fmt.Sprintf("(%d)", slices.Index(footnotes, remark)+1))
 		}
 		row[column] = strings.Join(marks, " ")
 	}
-	if remarks == nil {
+	for i, footnote := range footnotes {
+		t.Notes = append(t.Notes, fmt.Sprintf("(%d) %s.", i+1, footnote))
+	}
+	if footnotes == nil {
 		t.Drop("note")
 	}
 	return t
@@ -106,38 +111,42 @@ func fixed(value float64, decimals int) table.Number {
 	return table.Number{Value: value, Decimals: decimals}
 }
 
-func costRows(s *study) table.Table {
+func costRows(s *chapter) table.Table {
 	t := table.Table{
-		Title:   "cost over " + where(s.block),
+		Title:   "cost over " + where(s.Block),
 		Columns: []string{"method", "f1", "exact_match", "tokens", "seconds", "tokens_per_right", "seconds_per_right"},
 		Notes: []string{"A trial's tokens are the distinct prompt tokens and the output that it would need alone. " +
 			"Seconds follow from the run's measured rates. A right answer is an exact match."},
 	}
 	for _, method := range s.Methods {
-		c := s.Cost(method, s.block, s.speeds)
-		t.Add(method, score(s.Average(method, s.block).Value), score(c.Right), fixed(c.Tokens, 0), fixed(c.Seconds, 2), fixed(c.Tokens/c.Right, 0), fixed(c.Seconds/c.Right, 2))
+		c := s.Cost(method, s.Block, s.Speeds)
+		t.Add(method, score(s.Average(method, s.Block).Value), score(c.Right), fixed(c.Tokens, 0), fixed(c.Seconds, 2), fixed(c.Tokens/c.Right, 0), fixed(c.Seconds/c.Right, 2))
 	}
 	return t
 }
 
-func chainRows(s *study) table.Table {
+func chainRows(s *chapter) table.Table {
 	t := table.Table{
 		Title:   "where chains break",
 		Columns: []string{"method", "hops", "n", "first_wrong_hop", "step_error", "low", "high", "whole_chains", "equation_10"},
 		Notes: []string{"first_wrong_hop counts the trials that first missed hop 1, 2 and so on. step_error is ε, the share of hops missed from a right start. " +
 			"equation_10 is the share of whole chains that one ε for all hop counts would give, length by length."},
 	}
-	methods, breaks := s.breaks()
+	methods, breaks := s.ChainBreaks()
 	for i, method := range methods {
 		for _, b := range breaks[i] {
-			t.Add(method, b.Hops, b.Success.N, strings.Trim(fmt.Sprint(b.FirstWrong), "[]"),
+			var firstWrong []string
+			for _, trials := range b.FirstWrong {
+				firstWrong = append(firstWrong, strconv.Itoa(trials))
+			}
+			t.Add(method, b.Hops, b.Success.N, strings.Join(firstWrong, " "),
 				fixed(b.StepError.Value, 3), fixed(b.StepError.Low, 3), fixed(b.StepError.High, 3), score(b.Success.Value), score(b.Predicted))
 		}
 	}
 	return t
 }
 
-func mistakeRows(s *study) table.Table {
+func mistakeRows(s *chapter) table.Table {
 	t := table.Table{
 		Title: "wrong answers", Columns: []string{"method", "wrong"},
 		Notes: []string{"A bridge is an earlier entity of the gold chain, and a decoy the end of another chain. An invented answer is not in the context. " +
@@ -148,7 +157,7 @@ func mistakeRows(s *study) table.Table {
 	}
 	t.Columns = append(t.Columns, "contracted", "drifted")
 	for _, method := range s.Methods {
-		tally := s.Tally(method, s.diagnoses)
+		tally := s.Tally(method, s.Diagnoses)
 		row := []any{method, tally.Wrong}
 		for _, kind := range analysis.Mistakes() {
 			row = append(row, tally.Mistakes[kind])
