@@ -25,6 +25,7 @@ type madeRun struct {
 	first, last int
 	seed        int64
 	weights     string
+	unverified  string
 	// f1 is the chance of a right answer, or below 0 for an overflow. Unset, it is the paper's.
 	f1 func(trace.Cell) float64
 	// reply comes before each answer line.
@@ -51,7 +52,7 @@ func (m madeRun) write(tb testing.TB) string {
 	w, random := must(trace.OpenWriter(dir)), rand.New(rand.NewPCG(1, uint64(m.first)))
 	manifest := trace.Manifest{Settings: trace.Settings{Seed: m.seed, Temperature: 0.2, MaxTokens: 4096}}
 	for _, model := range m.models {
-		manifest.Models = append(manifest.Models, trace.Model{Name: model, Paper: model, Weights: m.weights, Quantization: "Q4_K_M"})
+		manifest.Models = append(manifest.Models, trace.Model{Name: model, Paper: model, Weights: m.weights, Unverified: m.unverified, Quantization: "Q4_K_M"})
 	}
 	for index := m.first; index < m.last; index++ {
 		for _, hops := range m.hops {

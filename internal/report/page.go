@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"fano/internal/table"
+	"fano/runner/trace"
 )
 
 //go:embed page.html.tmpl
@@ -132,7 +133,7 @@ func (r *Report) provenance() []table.Table {
 		}
 		runs.Add(run.Dir, s.Seed, s.Temperature, s.TopP, s.TopK, s.MinP, s.MaxTokens, s.Think, strings.Join(generators, " "), strings.Join(prompts, " "))
 		for _, model := range m.Models {
-			models.Add(run.Dir, model.Name, model.Tag, model.Architecture, model.Quantization, model.Window, model.Weights)
+			models.Add(run.Dir, model.Name, model.Tag, model.Architecture, model.Quantization, model.Window, weightsText(model))
 		}
 		for _, start := range m.Starts {
 			var loads []string
@@ -145,4 +146,12 @@ func (r *Report) provenance() []table.Table {
 		}
 	}
 	return []table.Table{runs, models, starts}
+}
+
+// weightsText is the digest of a model's weights, or what its server said in place of one.
+func weightsText(model trace.Model) string {
+	if model.Unverified != "" {
+		return "unverified: " + model.Unverified
+	}
+	return model.Weights
 }

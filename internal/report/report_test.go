@@ -57,6 +57,22 @@ func TestRunsArePooledOnlyWhenAlike(t *testing.T) {
 	}
 }
 
+func TestUnverifiedWeightsAreMarkedAndWarnedOfOnce(t *testing.T) {
+	first := smallRun()
+	first.weights, first.unverified = "unverified:abc", "m.gguf of 5 GB"
+	rest := first
+	rest.first, rest.last = 8, 10
+	r, out := written(t, first.write(t), rest.write(t))
+	if warnings := strings.Join(r.Warnings(), "\n"); strings.Count(warnings, "weights of m are unverified") != 1 {
+		t.Errorf("the warnings are %q", warnings)
+	}
+	page := out.text("report.html")
+	wantIn(t, page, "<td>unverified: m.gguf of 5 GB</td>")
+	if strings.Contains(page, first.weights) {
+		t.Error("the page shows the stand-in for a digest")
+	}
+}
+
 func TestOddGridsGiveWholeReports(t *testing.T) {
 	for name, change := range map[string]func(*madeRun){
 		"one cell":  func(m *madeRun) { m.methods, m.lengths, m.last = m.methods[:1], m.lengths[:1], 1 },

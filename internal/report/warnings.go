@@ -51,6 +51,12 @@ func (w *warningList) addCounts(s *chapter) {
 }
 
 func (w *warningList) addProvenance(run *pool.Run) {
+	for _, model := range run.Manifest.Models {
+		if model.Unverified != "" {
+			w.addf("The weights of %s are unverified: its server gives no digest, and says only %q. Other weights with that description would pass for the same.",
+				run.Label(model.Name), model.Unverified)
+		}
+	}
 	for _, start := range run.Manifest.Starts {
 		for _, warning := range start.Warnings {
 			w.addf("%s.", warning)
