@@ -10,12 +10,13 @@ type Block struct {
 	Hops, Lengths []int
 }
 
-// Headline is the block of the paper's overall average: 2 to 4 hops at every
-// length. A grid that lacks one of those hop counts gets its own from 2 up, or
-// else all that it has.
+// Headline is the block of the paper's overall average: 2 to 4 hops at every length.
+// If the grid lacks one of those, it is the grid's own hop counts from 2 up. If there
+// are none either, it is all of them.
 func (g Grid) Headline() Block {
 	hops := slices.DeleteFunc(slices.Clone(g.Hops), func(h int) bool { return h < 2 })
-	if paper := []int{2, 3, 4}; len(hops) >= len(paper) && slices.Equal(hops[:len(paper)], paper) {
+	paper := []int{2, 3, 4}
+	if len(hops) >= len(paper) && slices.Equal(hops[:len(paper)], paper) {
 		hops = paper
 	} else if len(hops) == 0 {
 		hops = g.Hops
@@ -48,11 +49,17 @@ func (g Grid) Blocks() []Block {
 // a score for one of its methods, so that all are compared on the same cells.
 func Shared(grids ...Grid) Block {
 	block := grids[0].Headline()
-	block.Lengths = slices.DeleteFunc(slices.Clone(block.Lengths), func(length int) bool {
-		return slices.ContainsFunc(grids, func(g Grid) bool {
-			return slices.ContainsFunc(g.Methods, func(method string) bool { return g.cells(method, Block{block.Hops, []int{length}}) == nil })
-		})
-	})
+	isIncomplete := func(length int) bool {
+		for _, g := range grids {
+			for _, method := range g.Methods {
+				if g.cells(method, Block{block.Hops, []int{length}}) == nil {
+					return true
+				}
+			}
+		}
+		return false
+	}
+	block.Lengths = slices.DeleteFunc(slices.Clone(block.Lengths), isIncomplete)
 	return block
 }
 
@@ -91,7 +98,7 @@ func (g Grid) Average(method string, block Block) Estimate {
 			byChain.add(trial.chain, trial.f1, 1/float64(len(cell.trials)))
 		}
 	}
-	if byChain.n == 0 { // a bare table
+	if byChain.n == 0 { // a bare score table has no trials, and so gives no interval
 		return Estimate{byCell.value(), math.NaN(), math.NaN(), n}
 	}
 	return byChain.estimate(errorRate)

@@ -11,11 +11,12 @@ import (
 // mean is at most m that wealth ever reaches 1/α with a chance of at most α
 // (Ville's inequality), so it may be watched all the time.
 
-// The wealth is split over these stakes. The middle ones suit models that disagree
-// on about a tenth of the samples, the low ones a close call, and the high ones
-// models that seldom disagree or lie far apart.
+// The wealth is split over these stakes. Each starts with its weight, and bets its share on
+// every value. The middle ones suit models that disagree on about a tenth of the samples,
+// the low ones a close call, and the high ones models that seldom disagree or lie far apart.
 var stakes = [...]struct{ share, weight float64 }{{0.04, 0.03}, {0.12, 0.07}, {0.28, 0.2}, {0.45, 0.45}, {0.65, 0.17}, {0.9, 0.08}}
 
+// A gambler tries to rule out all means on one side of a bound.
 type gambler struct {
 	// sign is 1 to rule out means up to bound, and -1 for those from bound up.
 	sign, bound float64
@@ -29,6 +30,7 @@ func (g *gambler) add(x float64) {
 	}
 }
 
+// hasWon reports whether the wealth has reached 1/rate, which rules the means out at that error rate.
 func (g *gambler) hasWon(rate float64) bool {
 	wealth := 0.0
 	for i, stake := range stakes {
@@ -37,7 +39,8 @@ func (g *gambler) hasWon(rate float64) bool {
 	return wealth >= 1/rate
 }
 
-// bettingLimit is the lower limit of the mean for a sign of 1, and the upper for -1.
+// bettingLimit is the lower limit of the mean for a sign of 1, and the upper for -1. It
+// bisects a grid from -1 to 1 for the last bound that a gambler rules out.
 func bettingLimit(values []float64, sign, rate float64) float64 {
 	const steps = 1 << 16
 	at := func(i int) float64 { return sign * (2*float64(i)/steps - 1) }
@@ -51,14 +54,17 @@ func bettingLimit(values []float64, sign, rate float64) float64 {
 }
 
 // furtherValues guesses how many more values like these would rule out the bound,
-// or is NaN if they never would.
+// or is NaN if they never would. A stake whose log wealth grows by r a value wins alone
+// after -ln(rate·weight)/r values, and the guess is that of the quickest stake.
 func furtherValues(values []float64, sign, bound, rate float64) float64 {
-	g, fewest := gambler{sign: sign, bound: bound}, math.Inf(1)
+	g := gambler{sign: sign, bound: bound}
 	for _, x := range values {
 		g.add(x)
 	}
+	fewest := math.Inf(1)
 	for i, stake := range stakes {
-		if growth := g.logWealth[i] / float64(len(values)); growth > 0 {
+		growth := g.logWealth[i] / float64(len(values))
+		if growth > 0 {
 			fewest = min(fewest, -math.Log(rate*stake.weight)/growth-float64(len(values)))
 		}
 	}

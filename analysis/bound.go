@@ -31,18 +31,23 @@ func Bound(demand, capacity, answerBits float64) (Ceilings, error) {
 	}, nil
 }
 
-// exactBound finds the greatest a with h(a) + (1-a)·log(M-1) ≥ β - C. The left
-// side is log M - KL(a ‖ 1/M), a form that neither overflows nor cancels at large M.
+// exactBound finds the greatest accuracy a with h(a) + (1-a)·log(M-1) ≥ β - C, where M
+// is the number of answers and h the binary entropy. The left side equals
+// log M - KL(a ‖ 1/M), a form that neither overflows nor cancels at large M.
 func exactBound(demand, capacity, answerBits float64) float64 {
-	chance, allowed := math.Exp2(-answerBits), answerBits-demand+capacity
 	if demand <= capacity {
 		return 1
-	} else if allowed == 0 {
+	}
+	chance := math.Exp2(-answerBits)
+	maxDivergence := answerBits - demand + capacity // in bits
+	if maxDivergence == 0 {
 		return chance
 	}
+	// The divergence rises from a = 1/M on. Bisect until no float lies between the ends.
 	low, high := chance, 1.0
 	for a := (low + high) / 2; low < a && a < high; a = (low + high) / 2 {
-		if a*(math.Log2(a)+answerBits)+(1-a)*(math.Log1p(-a)-math.Log1p(-chance))/math.Ln2 <= allowed {
+		divergence := a*(math.Log2(a)+answerBits) + (1-a)*(math.Log1p(-a)-math.Log1p(-chance))/math.Ln2
+		if divergence <= maxDivergence {
 			low = a
 		} else {
 			high = a

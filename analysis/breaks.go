@@ -57,19 +57,20 @@ type Examiner struct {
 	sample        trace.Sample
 	lowerContext  string
 	chain, decoys []string
-	// table gives a walk's next state by state and input.
-	table map[[2]string]string
+	// nextState is a walk's table. It is nil for any other task.
+	nextState map[stateInput]string
 }
+
+type stateInput struct{ state, input string }
 
 // Examine prepares for a sample's trials.
 func Examine(sample trace.Sample) Examiner {
 	e := Examiner{sample: sample, lowerContext: strings.ToLower(sample.Context)}
-	if len(sample.Inputs) > 0 { // a walk visits every state, so its chain tells nothing
-		sample.Chain, e.table = nil, map[[2]string]string{}
-	}
-	for _, t := range sample.Transitions {
-		if e.table != nil {
-			e.table[[2]string{tasks.Normalize(t.From), t.Input}] = tasks.Normalize(t.To)
+	if len(sample.Inputs) > 0 {
+		sample.Chain = nil // a walk may visit every state, so its chain tells nothing about a mistake
+		e.nextState = map[stateInput]string{}
+		for _, t := range sample.Transitions {
+			e.nextState[stateInput{tasks.Normalize(t.From), t.Input}] = tasks.Normalize(t.To)
 		}
 	}
 	for _, entity := range sample.Chain {
@@ -81,8 +82,8 @@ func Examine(sample trace.Sample) Examiner {
 	return e
 }
 
-// inFull normalises an answer, and writes it out if it is the short form of an entity.
-func (e Examiner) inFull(answer string) string {
+// fullName normalises an answer, and writes it out if it is the short form of an entity.
+func (e Examiner) fullName(answer string) string {
 	answer = tasks.Normalize(answer)
 	for _, entity := range slices.Concat(e.chain, e.decoys) {
 		if answer != entity && hasWords(entity, answer) && slices.Contains(shortform.Of(entity, e.lowerContext), answer) {
@@ -97,17 +98,19 @@ func (e Examiner) Diagnose(trial trace.Trial) Diagnosis {
 	d := Diagnosis{Mistake: e.mistake(trial), Followed: len(trial.Steps) > 0 && len(e.chain) > 0, Steps: len(trial.Steps)}
 	if d.Followed {
 		d.FirstWrong = e.firstWrongHop(trial.Steps)
-	} else if len(e.table) > 0 {
+	} else if len(e.nextState) > 0 {
 		d.turns = e.turns(trial.Steps)
 	}
 	question := e.sample.Question
 	for _, step := range trial.Steps {
-		if step.Contracted != "" {
-			if d.Contractions++; drifted(question, step) {
-				d.Drifted++
-			}
-			question = step.Contracted
+		if step.Contracted == "" {
+			continue
 		}
+		d.Contractions++
+		if drifted(question, step) {
+			d.Drifted++
+		}
+		question = step.Contracted
 	}
 	return d
 }
@@ -121,7 +124,7 @@ func (e Examiner) mistake(trial trace.Trial) Mistake {
 	if trial.ExactMatch {
 		return ""
 	}
-	answer := e.inFull(trial.Prediction)
+	answer := e.fullName(trial.Prediction)
 	named := func(entity string) bool { return hasWords(answer, entity) }
 	switch {
 	case trial.Outcome != trace.Answered:
@@ -134,21 +137,22 @@ func (e Examiner) mistake(trial trace.Trial) Mistake {
 		return decoy
 	case hasWords(tasks.Normalize(e.sample.Question), answer):
 		return echo
-	case holdsWord(e.lowerContext, strings.ToLower(trial.Prediction)):
+	case contextHas(e.lowerContext, strings.ToLower(trial.Prediction)):
 		return elsewhere
 	}
 	return invented
 }
 
-// holdsWord is hasWords for a context, which is too long to normalise.
-func holdsWord(text, word string) bool {
+// contextHas is hasWords for a context, which is too long to normalise.
+func contextHas(text, word string) bool {
 	letterAt := func(i int) bool { return i >= 0 && i < len(text) && 'a' <= text[i] && text[i] <= 'z' }
 	for from := 0; word != ""; from++ {
 		at := strings.Index(text[from:], word)
 		if at < 0 {
 			break
 		}
-		if from += at; !letterAt(from-1) && !letterAt(from+len(word)) {
+		from += at
+		if !letterAt(from-1) && !letterAt(from+len(word)) {
 			return true
 		}
 	}
@@ -160,16 +164,17 @@ func holdsWord(text, word string) bool {
 func (e Examiner) firstWrongHop(steps []trace.Step) int {
 	done := 0
 	for _, step := range steps {
-		finding, from := e.inFull(step.Finding), max(done-1, 0)
-		found := false
-		for hop := len(e.chain) - 1; hop >= from && !found; hop-- {
-			if found = hasWords(finding, e.chain[hop]); found {
-				done = hop + 1
+		finding := e.fullName(step.Finding)
+		reached := 0 // the furthest hop, from 1, whose entity the finding names
+		for hop := max(done, 1); hop <= len(e.chain); hop++ {
+			if hasWords(finding, e.chain[hop-1]) {
+				reached = hop
 			}
 		}
-		if !found {
+		if reached == 0 {
 			break
 		}
+		done = reached
 	}
 	if done == len(e.chain) {
 		return 0
@@ -181,8 +186,11 @@ func (e Examiner) firstWrongHop(steps []trace.Step) int {
 // of substance in the question should go into the sub-question or stay in the
 // contracted one. A new word in either excuses a lost one, as a rewording.
 func drifted(question string, step trace.Step) bool {
-	before, after := substance(question), substance(step.SubQuestion+" "+step.Contracted)
-	finding, kept, lost := substance(step.Finding), substance(step.Contracted), 0
+	before := contentStems(question)
+	after := contentStems(step.SubQuestion + " " + step.Contracted)
+	finding := contentStems(step.Finding)
+	contracted := contentStems(step.Contracted)
+	lost := 0
 	for word := range before {
 		if !after[word] {
 			lost++
@@ -194,18 +202,18 @@ func drifted(question string, step trace.Step) bool {
 		}
 	}
 	for word := range finding {
-		if kept[word] {
+		if contracted[word] {
 			return lost > 0
 		}
 	}
-	return lost > 0 || len(finding) > 0
+	return lost > 0 || len(finding) > 0 // no word of the finding was kept
 }
 
 var functionWords = strings.Fields(`what which who whom whose where when how that is was are were be been has have had do does did
 	of in on at to for from by with as and or it its this s name named called person`)
 
-// substance returns the stems of the words that can carry a constraint.
-func substance(text string) map[string]bool {
+// contentStems returns the stems of the words that can carry a constraint.
+func contentStems(text string) map[string]bool {
 	const stem = 5 // letters, which joins "founded" and "founder"
 	stems := map[string]bool{}
 	for word := range strings.FieldsSeq(tasks.Normalize(strings.NewReplacer("'", " ", "’", " ").Replace(text))) {

@@ -20,7 +20,8 @@ func (g Grid) Tally(method string, diagnoses Diagnoses) Tally {
 			t.Wrong++
 			t.Mistakes[d.Mistake]++
 		}
-		t.Contractions, t.Drifted = t.Contractions+d.Contractions, t.Drifted+d.Drifted
+		t.Contractions += d.Contractions
+		t.Drifted += d.Drifted
 	})
 	return t
 }
@@ -51,11 +52,13 @@ type Break struct {
 // Breaks returns a Break for each hop count at which the method left steps.
 func (g Grid) Breaks(method string, diagnoses Diagnoses) []Break {
 	type sums struct {
-		firstWrong     []int
-		steps, success clustered
-		lengths        []int
+		firstWrong         []int
+		stepError, success clustered
+		// lengths has an entry for each trial.
+		lengths []int
 	}
-	byHops, byLength := map[int]*sums{}, map[int]*average{}
+	byHops := map[int]*sums{}
+	stepErrorByLength := map[int]*average{}
 	g.eachDiagnosis(method, diagnoses, func(score *Score, trial observation, d Diagnosis) {
 		if !d.Followed || score.Hops == 0 || d.FirstWrong > score.Hops {
 			return
@@ -63,19 +66,20 @@ func (g Grid) Breaks(method string, diagnoses Diagnoses) []Break {
 		if byHops[score.Hops] == nil {
 			byHops[score.Hops] = &sums{firstWrong: make([]int, score.Hops)}
 		}
-		if byLength[score.Length] == nil {
-			byLength[score.Length] = &average{}
+		if stepErrorByLength[score.Length] == nil {
+			stepErrorByLength[score.Length] = &average{}
 		}
-		s, tried, missed := byHops[score.Hops], float64(score.Hops), 0.0
+		s := byHops[score.Hops]
+		// A trial tries each hop up to its first miss. What follows has a wrong start, and does not count.
+		tried, missed := float64(score.Hops), 0.0
 		if d.FirstWrong > 0 {
 			tried, missed = float64(d.FirstWrong), 1
 			s.firstWrong[d.FirstWrong-1]++
 		}
-		s.steps.add(trial.chain, missed/tried, tried)
+		s.stepError.add(trial.chain, missed/tried, tried)
 		s.success.add(trial.chain, 1-missed, 1)
 		s.lengths = append(s.lengths, score.Length)
-		byLength[score.Length].sum += missed
-		byLength[score.Length].n += tried
+		stepErrorByLength[score.Length].addTotal(missed, tried)
 	})
 	var breaks []Break
 	for _, hops := range g.Hops {
@@ -85,10 +89,10 @@ func (g Grid) Breaks(method string, diagnoses Diagnoses) []Break {
 		}
 		var predicted average
 		for _, length := range s.lengths {
-			predicted.add(ChainBound(byLength[length].value(), hops))
+			predicted.add(ChainBound(stepErrorByLength[length].value(), hops))
 		}
-		b := Break{hops, s.firstWrong, s.steps.estimate(errorRate), s.success.estimate(errorRate), predicted.value()}
-		if len(byHops) == 1 { // it would only return its own ε
+		b := Break{hops, s.firstWrong, s.stepError.estimate(errorRate), s.success.estimate(errorRate), predicted.value()}
+		if len(byHops) == 1 { // ε would come from the very trials that it predicts
 			b.Predicted = math.NaN()
 		}
 		breaks = append(breaks, b)

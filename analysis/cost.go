@@ -11,7 +11,9 @@ import (
 // mislead, because whichever method came first paid for the shared context.
 type Speeds map[speedKey]*speed
 
-// A length of -1 stands for all lengths.
+// allLengths is the length in a speedKey that sums over all of them.
+const allLengths = -1
+
 type speedKey struct {
 	model  string
 	length int
@@ -22,7 +24,7 @@ type speed struct{ prefill, decode average }
 
 // Add notes the timings of a trial's calls.
 func (s Speeds) Add(trial trace.Trial) {
-	for _, key := range []speedKey{{trial.Model, trial.Length}, {trial.Model, -1}} {
+	for _, key := range []speedKey{{trial.Model, trial.Length}, {trial.Model, allLengths}} {
 		if s[key] == nil {
 			s[key] = &speed{}
 		}
@@ -32,20 +34,19 @@ func (s Speeds) Add(trial trace.Trial) {
 				computed -= *call.CachedTokens
 			}
 			if call.Cold && call.PrefillSeconds > 0 && computed > 0 {
-				s[key].prefill.sum += call.PrefillSeconds
-				s[key].prefill.n += float64(computed)
+				s[key].prefill.addTotal(call.PrefillSeconds, float64(computed))
 			}
 			if call.DecodeSeconds > 0 && call.Options.TopLogprobs == 0 { // a choice's one token comes with the prefill
-				s[key].decode.sum += call.DecodeSeconds
-				s[key].decode.n += float64(call.OutputTokens)
+				s[key].decode.addTotal(call.DecodeSeconds, float64(call.OutputTokens))
 			}
 		}
 	}
 }
 
-// Seconds is what so many tokens would take in a cell, or NaN.
+// Seconds is what so many tokens would take in a cell, or NaN. It uses the speed at the
+// cell's length if that was measured, and else the model's speed over all lengths.
 func (s Speeds) Seconds(cell trace.Cell, input, output float64) float64 {
-	for _, length := range []int{cell.Length, -1} {
+	for _, length := range []int{cell.Length, allLengths} {
 		if speed := s[speedKey{cell.Model, length}]; speed != nil && speed.prefill.n > 0 && speed.decode.n > 0 {
 			return input*speed.prefill.value() + output*speed.decode.value()
 		}
@@ -55,7 +56,7 @@ func (s Speeds) Seconds(cell trace.Cell, input, output float64) float64 {
 
 // Rates returns the tokens a second that a model read and wrote in one call, or NaN.
 func (s Speeds) Rates(model string) (prefill, decode float64) {
-	all := cmp.Or(s[speedKey{model, -1}], &speed{})
+	all := cmp.Or(s[speedKey{model, allLengths}], &speed{})
 	return 1 / all.prefill.value(), 1 / all.decode.value()
 }
 

@@ -25,6 +25,7 @@ func (g Grid) Differences(contrasts ...Contrast) []Estimate {
 	return estimates
 }
 
+// difference is the mean of cells less others, with an interval that errs at the given rate.
 func difference(cells, others []*Score, rate float64) Estimate {
 	if cells == nil || len(cells) != len(others) {
 		return withheld()
@@ -38,7 +39,8 @@ func difference(cells, others []*Score, rate float64) Estimate {
 			return withheld()
 		}
 		for _, pair := range pairs {
-			byChain.add(pair.chain, (pair.f1+1)/2, 1/float64(len(pairs))) // from -1..1 to 0..1
+			// The interval is for values from 0 to 1, so a difference is mapped there and back.
+			byChain.add(pair.chain, (pair.f1+1)/2, 1/float64(len(pairs)))
 		}
 	}
 	if byChain.n == 0 { // a bare table

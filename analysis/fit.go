@@ -11,9 +11,9 @@ import (
 	"fano/internal/names"
 )
 
-// leastCells is the fewest cells that equation 7 is fitted to: one more than it
+// minCells is the fewest cells that equation 7 is fitted to: one more than it
 // has parameters that can be told apart.
-const leastCells = 4
+const minCells = 4
 
 // A Fit is equation 7 fitted to one method's cells. What the cells cannot
 // determine is NaN, and Notes says why.
@@ -55,7 +55,10 @@ func (g Grid) surface(method string) surface {
 			s.cells = append(s.cells, cell{score.Hops, score.Length, score.F1.Value, score})
 		}
 	}
-	if len(s.cells) > 0 && !slices.ContainsFunc(s.cells, func(c cell) bool { return !(math.Abs(c.score.Chance-s.cells[0].score.Chance) < 1e-9) }) {
+	differsInChance := func(c cell) bool {
+		return !(math.Abs(c.score.Chance-s.cells[0].score.Chance) < 1e-9) // an unknown chance is NaN, and differs
+	}
+	if len(s.cells) > 0 && !slices.ContainsFunc(s.cells, differsInChance) {
 		s.floor = s.cells[0].score.Chance
 	}
 	return s
@@ -70,15 +73,16 @@ func (s surface) sloping() []cell {
 // emptyFit has no parameters yet. ok is false if the cells cannot give any.
 func (s surface) emptyFit() (fit Fit, ok bool) {
 	fit = Fit{Curve: noCurve, MAE: math.NaN(), Floor: s.floor, Low: noCurve, High: noCurve}
-	switch sloping := len(s.sloping()); {
-	case len(s.cells) < leastCells:
-		fit.note("not fitted: it takes %d cells with a hop count and a length", leastCells)
+	sloping := len(s.sloping())
+	switch {
+	case len(s.cells) < minCells:
+		fit.note("not fitted: it takes %d cells with a hop count and a length", minCells)
 	case !slices.ContainsFunc(s.cells, func(c cell) bool { return c.f1 < 0.95 }):
 		fit.note("not determined: F1 is at the ceiling throughout; add hops or longer contexts")
 	case !slices.ContainsFunc(s.cells, func(c cell) bool { return c.f1 > 0.05 && !(c.f1 <= c.score.Chance+0.05) }):
 		fit.note("not determined: F1 is at the floor throughout; add shorter contexts")
-	case sloping < leastCells-1:
-		fit.note("not determined: it takes %d cells between floor and ceiling, not %d", leastCells-1, sloping)
+	case sloping < minCells-1:
+		fit.note("not determined: it takes %d cells between floor and ceiling, not %d", minCells-1, sloping)
 	default:
 		ok = true
 	}
@@ -92,16 +96,16 @@ func (f *Fit) note(format string, args ...any) {
 // Poor reports whether the mean error is above any of the paper's, whose worst is 0.11.
 func (f Fit) Poor() bool { return f.MAE > 0.12 }
 
-// qualify adds the notes that any fit may need.
-func (s surface) qualify(f *Fit) {
+// addCaveats adds the notes that any fit may need.
+func (s surface) addCaveats(f *Fit) {
 	if sloping := s.sloping(); sloping[0].hops == sloping[len(sloping)-1].hops {
 		f.note("γ is not determined: F1 lies between floor and ceiling only at %s", names.Hops(sloping[0].hops))
 	}
 	if s.floor > 0 {
 		f.note("fitted above the guessing floor of %.3g", s.floor)
 	}
-	if most := s.cells[len(s.cells)-1].hops; most > 4 {
-		f.note("equation 7 was made for 1 to 4 hops, not %d", most)
+	if maxHops := s.cells[len(s.cells)-1].hops; maxHops > 4 {
+		f.note("equation 7 was made for 1 to 4 hops, not %d", maxHops)
 	}
 	if f.Poor() {
 		f.note("equation 7 does not describe these cells")
@@ -124,7 +128,8 @@ func (g Grid) GridFit(method string) Fit {
 	if !ok {
 		return fit
 	}
-	least, growth := math.Inf(1), make([]float64, len(s.cells))
+	leastError := math.Inf(1)
+	growth := make([]float64, len(s.cells)) // α·L·γ^(h-1) of each cell
 	for _, alpha := range gridAlphas {
 		for _, gamma := range gridGammas {
 			for i, c := range s.cells {
@@ -133,15 +138,17 @@ func (g Grid) GridFit(method string) Fit {
 			for _, beta0 := range gridBetas {
 				for _, capacity := range gridCapacities {
 					// Equal errors may differ in their last digits.
-					if total := s.totalError(growth, beta0, capacity, least); total < least-1e-12 {
-						least, fit.Curve = total, Curve{alpha, gamma, beta0, capacity}
+					total := s.totalError(growth, beta0, capacity, leastError)
+					if total < leastError-1e-12 {
+						leastError = total
+						fit.Curve = Curve{alpha, gamma, beta0, capacity}
 					}
 				}
 			}
 		}
 	}
-	fit.MAE = least / float64(len(s.cells))
-	s.qualify(&fit)
+	fit.MAE = leastError / float64(len(s.cells))
+	s.addCaveats(&fit)
 	if edges := gridEdges(fit.Curve); edges != nil {
 		fit.note("on the grid's edge in %s", strings.Join(edges, ", "))
 	}
@@ -156,9 +163,10 @@ func GridSuits(lengths ...int) bool {
 	return !slices.ContainsFunc(lengths, func(length int) bool { return length < 500/2 || length > 10_000*2 })
 }
 
-// totalError sums the absolute errors, and gives up once they reach enough.
-func (s surface) totalError(growth []float64, beta0, capacity, enough float64) (total float64) {
-	for i := len(growth) - 1; i >= 0 && total < enough; i-- {
+// totalError sums the absolute errors of equation 7, given each cell's α·L·γ^(h-1).
+// It stops once the sum reaches limit, since the search has a better point by then.
+func (s surface) totalError(growth []float64, beta0, capacity, limit float64) (total float64) {
+	for i := len(growth) - 1; i >= 0 && total < limit; i-- {
 		total += math.Abs(s.floor + (1-s.floor)*min(1, (capacity+1)/(growth[i]+beta0)) - s.cells[i].f1)
 	}
 	return total

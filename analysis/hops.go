@@ -10,7 +10,8 @@ type HopsTaken struct {
 
 // HopsTaken has an entry for each known hop count, and none for a method that records no steps.
 func (g Grid) HopsTaken(method string, diagnoses Diagnoses) []HopsTaken {
-	byHops, anySteps := map[int]map[int]int{}, false
+	byHops := map[int]map[int]int{}
+	anySteps := false
 	g.eachDiagnosis(method, diagnoses, func(score *Score, _ observation, d Diagnosis) {
 		if byHops[score.Hops] == nil {
 			byHops[score.Hops] = map[int]int{}

@@ -27,10 +27,12 @@ func (e Estimate) Known() bool { return !math.IsNaN(e.Value) }
 // A clustered mean gathers weighted values from 0 to 1 by base chain, since
 // trials on one chain are not independent.
 type clustered struct {
+	// index gives each chain's position in weights and sums.
 	index   map[string]int
 	weights []float64
 	sums    []float64
-	n       int
+	// n counts the values.
+	n int
 }
 
 func (c *clustered) add(chain string, value, weight float64) {
@@ -41,7 +43,8 @@ func (c *clustered) add(chain string, value, weight float64) {
 		}
 		i = len(c.weights)
 		c.index[chain] = i
-		c.weights, c.sums = append(c.weights, 0), append(c.sums, 0)
+		c.weights = append(c.weights, 0)
+		c.sums = append(c.sums, 0)
 	}
 	c.weights[i] += weight
 	c.sums[i] += weight * value
@@ -64,8 +67,10 @@ func (c *clustered) estimate(rate float64) Estimate {
 		mean += c.sums[i]
 		meanSquare += c.sums[i] * c.sums[i] / weight
 	}
-	mean, meanSquare = mean/total, meanSquare/total
-	low, high := limits(mean, meanSquare, total*total/squaredWeights, rate) // Kish's effective count of chains
+	mean /= total
+	meanSquare /= total
+	effectiveChains := total * total / squaredWeights // Kish's effective sample size
+	low, high := limits(mean, meanSquare, effectiveChains, rate)
 	return Estimate{mean, low, high, c.n}
 }
 
@@ -76,11 +81,14 @@ func Proportion(mean float64, n int) Estimate {
 	return Estimate{mean, low, high, n}
 }
 
+// limits returns the interval that estimate describes. With one value imagined at 0 or 1,
+// a Dirichlet-weighted mean of n+1 values has their mean m, and their variance over n+2.
+// The beta distribution with those moments has α+β = m(1-m)/variance - 1.
 func limits(mean, meanSquare, chains, rate float64) (low, high float64) {
 	end := func(imagined, quantile float64) float64 {
 		m := (chains*mean + imagined) / (chains + 1)
 		variance := ((chains*meanSquare+imagined)/(chains+1) - m*m) / (chains + 2)
-		if variance < 1e-14 {
+		if variance < 1e-14 { // every value equals the imagined one
 			return imagined
 		}
 		size := m*(1-m)/variance - 1

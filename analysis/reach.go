@@ -45,8 +45,11 @@ func (g Grid) Reach(method string, hops int, threshold float64) (reach Reach, ok
 	var lengths, weights, values, lows, highs []float64
 	for _, length := range g.Lengths {
 		if s := g.At(method, hops, length); s != nil && length > 0 && s.F1.Known() {
-			lengths, weights = append(lengths, float64(length)), append(weights, float64(max(s.F1.N, 1)))
-			values, lows, highs = append(values, s.F1.Value), append(lows, s.F1.Low), append(highs, s.F1.High)
+			lengths = append(lengths, float64(length))
+			weights = append(weights, float64(max(s.F1.N, 1)))
+			values = append(values, s.F1.Value)
+			lows = append(lows, s.F1.Low)
+			highs = append(highs, s.F1.High)
 			reach.Guessable = reach.Guessable || s.Chance >= threshold
 		}
 	}
@@ -54,7 +57,9 @@ func (g Grid) Reach(method string, hops int, threshold float64) (reach Reach, ok
 		return reach, false
 	}
 	cross := func(values []float64) Crossing { return crossing(lengths, nonIncreasing(values, weights), threshold) }
-	reach.Crossing, reach.Low, reach.High = cross(values), cross(lows), cross(highs)
+	reach.Crossing = cross(values)
+	reach.Low = cross(lows)
+	reach.High = cross(highs)
 	return reach, true
 }
 
@@ -86,11 +91,12 @@ func nonIncreasing(values, weights []float64) []float64 {
 // crossing finds the last length at which a falling curve still holds the threshold.
 func crossing(lengths, curve []float64, threshold float64) Crossing {
 	const rounding = 1e-9
-	held := -1
+	held := -1 // the index of that length
 	for i, value := range curve {
 		if math.IsNaN(value) {
 			return Crossing{Length: math.NaN()}
-		} else if value >= threshold-rounding {
+		}
+		if value >= threshold-rounding {
 			held = i
 		}
 	}
@@ -102,6 +108,7 @@ func crossing(lengths, curve []float64, threshold float64) Crossing {
 	case curve[held] <= threshold+rounding:
 		return Crossing{Length: lengths[held]}
 	}
+	// Interpolate linearly in log length.
 	share := (curve[held] - threshold) / (curve[held] - curve[held+1])
 	return Crossing{Length: lengths[held] * math.Pow(lengths[held+1]/lengths[held], share)}
 }

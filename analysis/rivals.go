@@ -25,10 +25,11 @@ func (g Grid) Rivals(method string) Rivals {
 	s := g.surface(method)
 	r := Rivals{Theory: math.NaN(), Logistic: math.NaN(), Slack: math.NaN(), Cells: len(s.cells)}
 	fit, ok := s.emptyFit()
-	if ok && len(s.cells) < leastCells+2 {
-		fit.note("not tested: leaving cells out takes %d of them", leastCells+2)
+	if ok && len(s.cells) < minCells+2 {
+		fit.note("not tested: leaving cells out takes %d of them", minCells+2)
 	}
-	if r.Notes = fit.Notes; r.Notes != nil {
+	r.Notes = fit.Notes
+	if r.Notes != nil {
 		return r
 	}
 	b := s.box()
@@ -39,24 +40,27 @@ func (g Grid) Rivals(method string) Rivals {
 	best, _ := s.fitFreely(b, thorough)
 	logistic := s.logistic()
 	var theoryError, logisticError average
-	for i, left := range s.cells {
+	careful := effort{restarts: 2, generations: 80}
+	for i, leftOut := range s.cells {
 		// The searches start afresh: the full fit has seen the cell.
-		rest, careful := surface{slices.Delete(slices.Clone(s.cells), i, i+1), s.floor}, effort{restarts: 2, generations: 80}
+		rest := surface{slices.Delete(slices.Clone(s.cells), i, i+1), s.floor}
 		at, _ := rest.fitFreely(b, careful)
-		theoryError.add(math.Abs(predict(at, left) - left.f1))
+		theoryError.add(math.Abs(predict(at, leftOut) - leftOut.f1))
 		at, _ = minimise(func(at position) float64 { return logistic.totalError(at, i) }, careful)
-		logisticError.add(math.Abs(logistic.predict(at, i) - left.f1))
-		if left.f1 > predict(best, left)+0.005 { // scores are published to two places
+		logisticError.add(math.Abs(logistic.predict(at, i) - leftOut.f1))
+		if leftOut.f1 > predict(best, leftOut)+0.005 { // scores are published to two places
 			r.Above++
 		}
-		if low := left.score.F1.Low; !math.IsNaN(low) {
+		if low := leftOut.score.F1.Low; !math.IsNaN(low) {
 			r.WithInterval++
-			if low > predict(best, left) {
+			if low > predict(best, leftOut) {
 				r.ClearlyAbove++
 			}
 		}
 	}
-	r.Theory, r.Logistic, r.Slack = theoryError.value(), logisticError.value(), s.slack(b)
+	r.Theory = theoryError.value()
+	r.Logistic = logisticError.value()
+	r.Slack = s.slack(b)
 	return r
 }
 
@@ -80,10 +84,11 @@ func (s surface) logistic() logistic {
 	return logistic{s, scaled(func(c cell) int { return c.length }), scaled(func(c cell) int { return c.hops })}
 }
 
+// predict is floor + (1-floor) / (1 + exp(-(a + b·length + c·hops))) for cell i.
 func (l logistic) predict(at position, i int) float64 {
 	const span = 24 // in log odds, around 0
-	odds := span * (at[0] - 0.5 + (at[1]-0.5)*l.length[i] + (at[2]-0.5)*l.hops[i])
-	return l.floor + (1-l.floor)/(1+math.Exp(-odds))
+	logOdds := span * (at[0] - 0.5 + (at[1]-0.5)*l.length[i] + (at[2]-0.5)*l.hops[i])
+	return l.floor + (1-l.floor)/(1+math.Exp(-logOdds))
 }
 
 func (l logistic) totalError(at position, leftOut int) (total float64) {
@@ -100,7 +105,8 @@ func (l logistic) totalError(at position, leftOut int) (total float64) {
 func (s surface) slack(b box) float64 {
 	scratch := make([]float64, len(s.cells))
 	_, least := minimise(func(at position) float64 {
-		c, scale := b.curve(at), 0.0
+		c := b.curve(at)
+		scale := 0.0 // C+1
 		for i, growth := range s.growth(c, scratch) {
 			scale = max(scale, (s.cells[i].f1-s.floor)/(1-s.floor)*(growth+c.Beta0))
 		}

@@ -28,6 +28,7 @@ type Score struct {
 	trials []observation
 }
 
+// An observation is one scored trial.
 type observation struct {
 	sample, chain string
 	f1            float64
@@ -70,10 +71,11 @@ func (g Grid) Scores() []*Score {
 
 // Floor is the score of a blind guess at a hop count and length, or NaN.
 func (g Grid) Floor(hops, length int) float64 {
-	floor, most := math.NaN(), 0
+	// Methods may have scored different samples. The one with the most decides.
+	floor, mostTrials := math.NaN(), 0
 	for _, method := range g.Methods {
-		if s := g.At(method, hops, length); s != nil && s.F1.N > most {
-			floor, most = s.Chance, s.F1.N
+		if s := g.At(method, hops, length); s != nil && s.F1.N > mostTrials {
+			floor, mostTrials = s.Chance, s.F1.N
 		}
 	}
 	return floor
@@ -101,7 +103,8 @@ func Grids(results []trace.Result, failures []trace.Failure, plan []trace.Planne
 			at(result.Cell).Stale++
 			continue
 		}
-		if at(result.Cell).Outcomes[result.Outcome]++; result.Outcome != trace.Overflow {
+		at(result.Cell).Outcomes[result.Outcome]++
+		if result.Outcome != trace.Overflow {
 			scored[result.Cell] = append(scored[result.Cell], result)
 		}
 	}
@@ -130,10 +133,16 @@ func (s *Score) summarise(results []*trace.Result) {
 			server.add(float64(r.ServerTokens))
 		}
 	}
-	s.F1, s.ExactMatch, s.Chance = f1.estimate(errorRate), exact.value(), chance.value()
-	s.InputTokens, s.OutputTokens, s.ContextTokens, s.ServerTokens = input.value(), output.value(), context.value(), server.value()
+	s.F1 = f1.estimate(errorRate)
+	s.ExactMatch = exact.value()
+	s.Chance = chance.value()
+	s.InputTokens = input.value()
+	s.OutputTokens = output.value()
+	s.ContextTokens = context.value()
+	s.ServerTokens = server.value()
 }
 
+// gridsOf groups scores by model, task and variant, and sorts the groups in that order.
 func gridsOf(scores map[trace.Cell]*Score) []Grid {
 	byName := map[[3]string]*Grid{}
 	for cell, score := range scores {
@@ -143,7 +152,9 @@ func gridsOf(scores map[trace.Cell]*Score) []Grid {
 		}
 		g := byName[name]
 		g.scores[cell] = score
-		g.Methods, g.Hops, g.Lengths = append(g.Methods, cell.Method), append(g.Hops, cell.Hops), append(g.Lengths, cell.Length)
+		g.Methods = append(g.Methods, cell.Method)
+		g.Hops = append(g.Hops, cell.Hops)
+		g.Lengths = append(g.Lengths, cell.Length)
 	}
 	var grids []Grid
 	for _, name := range slices.SortedFunc(maps.Keys(byName), func(a, b [3]string) int { return slices.Compare(a[:], b[:]) }) {
@@ -151,7 +162,9 @@ func gridsOf(scores map[trace.Cell]*Score) []Grid {
 		slices.SortFunc(g.Methods, names.CompareMethods)
 		slices.Sort(g.Hops)
 		slices.Sort(g.Lengths)
-		g.Methods, g.Hops, g.Lengths = slices.Compact(g.Methods), slices.Compact(g.Hops), slices.Compact(g.Lengths)
+		g.Methods = slices.Compact(g.Methods)
+		g.Hops = slices.Compact(g.Hops)
+		g.Lengths = slices.Compact(g.Lengths)
 		grids = append(grids, *g)
 	}
 	return grids
@@ -160,7 +173,14 @@ func gridsOf(scores map[trace.Cell]*Score) []Grid {
 // An average of nothing is NaN.
 type average struct{ sum, n float64 }
 
-func (a *average) add(x float64)  { a.sum, a.n = a.sum+x, a.n+1 }
+func (a *average) add(x float64) { a.addTotal(x, 1) }
+
+// addTotal adds n values, given their sum.
+func (a *average) addTotal(sum, n float64) {
+	a.sum += sum
+	a.n += n
+}
+
 func (a *average) value() float64 { return a.sum / a.n }
 
 func indicator(b bool) float64 {

@@ -19,9 +19,9 @@ import (
 )
 
 const (
-	tableBytes = 8 << 20
-	// mostSeriesCells bounds the work of leaving each cell out in turn.
-	mostSeriesCells = 400
+	maxTableBytes = 8 << 20
+	// maxSeriesCells bounds the work of leaving each cell out in turn.
+	maxSeriesCells = 400
 )
 
 var tableColumns = []sheet.Column{
@@ -37,20 +37,18 @@ var tableColumns = []sheet.Column{
 // f1. It also uses low, high, n, task, variant and chance, as tables/scores.csv
 // has them. An empty f1 is a cell without a score. name is for messages.
 func ReadTable(name string, input io.Reader) ([]Grid, error) {
-	rows, err := sheet.Read(name, input, tableBytes, tableColumns)
+	rows, err := sheet.Read(name, input, maxTableBytes, tableColumns)
 	if err != nil {
 		return nil, err
 	}
-	scores, lines, series := map[trace.Cell]*Score{}, map[trace.Cell]int{}, map[trace.Cell]int{}
+	scores := map[trace.Cell]*Score{}
+	lines := map[trace.Cell]int{}
+	// seriesCells counts the cells that a fit could use, by a Cell without hops and length.
+	seriesCells := map[trace.Cell]int{}
 	spellings := map[[2]string]string{}
 	fittable := false
 	for _, row := range rows {
-		for _, column := range []string{"model", "method", "task", "variant"} {
-			row.Fields[column] = norm.NFC.String(row.Fields[column])
-			key := [2]string{column, strings.ToLower(row.Fields[column])}
-			spellings[key] = cmp.Or(spellings[key], row.Fields[column])
-			row.Fields[column] = spellings[key]
-		}
+		unifySpellings(row.Fields, spellings)
 		s, err := scoreIn(row.Fields)
 		if err == nil && s.Model == "" && rows[0].Fields["model"] != "" {
 			err = errors.New("the model is empty; name it in every row")
@@ -61,26 +59,43 @@ func ReadTable(name string, input io.Reader) ([]Grid, error) {
 		if earlier := lines[s.Cell]; earlier > 0 {
 			return nil, usage.Errorf("%s, line %d: this cell is on line %d already; keep one, or tell them apart in a column variant", name, row.Line, earlier)
 		}
-		scores[s.Cell], lines[s.Cell] = s, row.Line
-		if key := (trace.Cell{Model: s.Model, Task: s.Task, Variant: s.Variant, Method: s.Method}); s.F1.Known() && s.Hops > 0 && s.Length > 0 {
-			if series[key]++; series[key] > mostSeriesCells {
-				return nil, usage.Errorf("%s, line %d: %s has more than %d cells; group its lengths", name, row.Line, s.Method, mostSeriesCells)
-			}
-			fittable = fittable || series[key] >= leastCells
+		scores[s.Cell] = s
+		lines[s.Cell] = row.Line
+		if !s.F1.Known() || s.Hops <= 0 || s.Length <= 0 {
+			continue
 		}
+		series := trace.Cell{Model: s.Model, Task: s.Task, Variant: s.Variant, Method: s.Method}
+		seriesCells[series]++
+		if seriesCells[series] > maxSeriesCells {
+			return nil, usage.Errorf("%s, line %d: %s has more than %d cells; group its lengths", name, row.Line, s.Method, maxSeriesCells)
+		}
+		fittable = fittable || seriesCells[series] >= minCells
 	}
 	if len(rows) == 0 {
 		return nil, usage.Errorf("%s has a header but no cells; add a row for each", name)
-	} else if !fittable {
+	}
+	if !fittable {
 		return nil, usage.Errorf("%s, lines %d to %d: too few cells; a fit takes %d of one model and method, each with hops, length and f1",
-			name, rows[0].Line, rows[len(rows)-1].Line, leastCells)
+			name, rows[0].Line, rows[len(rows)-1].Line, minCells)
 	}
 	return gridsOf(scores), nil
 }
 
+// unifySpellings gives each name in a row the spelling that it first had in its column,
+// so that "Qwen" and "qwen" are one model. spellings is by column and lower-case name.
+func unifySpellings(fields map[string]string, spellings map[[2]string]string) {
+	for _, column := range []string{"model", "method", "task", "variant"} {
+		name := norm.NFC.String(fields[column])
+		key := [2]string{column, strings.ToLower(name)}
+		spellings[key] = cmp.Or(spellings[key], name)
+		fields[column] = spellings[key]
+	}
+}
+
+// scoreIn reads one row, and returns the first thing that is wrong with it.
 func scoreIn(fields map[string]string) (*Score, error) {
 	s := &Score{Cell: trace.Cell{Model: fields["model"], Task: fields["task"], Variant: fields["variant"], Method: names.MethodCalled(fields["method"])}}
-	s.summarise(nil)
+	s.summarise(nil) // every mean starts as NaN
 	var err error
 	if s.Method == "" {
 		err = errors.New("the method is empty; name it in every row")
@@ -88,7 +103,11 @@ func scoreIn(fields map[string]string) (*Score, error) {
 	count := func(column string, least float64) int {
 		value, ok := wholeNumber(fields[column])
 		// Only a run's own table, which names the task, has cells without hops or length.
-		if absent := fields[column] == "" && (least == 0 || s.Task != ""); !absent && (!ok || value < least) {
+		mayBeEmpty := least == 0 || s.Task != ""
+		if fields[column] == "" && mayBeEmpty {
+			return 0
+		}
+		if !ok || value < least {
 			err = cmp.Or(err, fmt.Errorf("%s cannot be %q; give a positive whole number", column, fields[column]))
 		}
 		return int(value)
@@ -100,7 +119,9 @@ func scoreIn(fields map[string]string) (*Score, error) {
 		}
 		return value
 	}
-	s.Hops, s.Length, s.Chance = count("hops", 1), count("length", 1), share("chance")
+	s.Hops = count("hops", 1)
+	s.Length = count("length", 1)
+	s.Chance = share("chance")
 	s.F1 = Estimate{share("f1"), share("low"), share("high"), count("n", 0)}
 	switch {
 	case err != nil:

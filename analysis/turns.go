@@ -17,7 +17,8 @@ type turn struct {
 
 // turns judges each claimed state by the one claimed before it.
 func (e Examiner) turns(steps []trace.Step) (turns []turn) {
-	state, done := tasks.Normalize(e.sample.Start), 0
+	state := tasks.Normalize(e.sample.Start)
+	done := 0 // inputs
 	for _, step := range steps {
 		if step.Inputs < 1 || done+step.Inputs > len(e.sample.Inputs) {
 			break
@@ -25,12 +26,13 @@ func (e Examiner) turns(steps []trace.Step) (turns []turn) {
 		known := true
 		for _, input := range e.sample.Inputs[done : done+step.Inputs] {
 			if known {
-				state, known = e.table[[2]string{state, input}]
+				state, known = e.nextState[stateInput{state, input}]
 			}
 		}
 		claimed := tasks.Normalize(step.Finding)
 		done += step.Inputs
-		turns, state = append(turns, turn{int32(done), known, known && claimed == state}), claimed
+		turns = append(turns, turn{inputs: int32(done), judged: known, right: known && claimed == state})
+		state = claimed
 	}
 	return turns
 }
@@ -63,7 +65,8 @@ func (s *Score) Execution(diagnoses Diagnoses) (e Execution, ok bool) {
 	var overall clustered
 	byTrial := make([][]turn, len(s.trials))
 	for i, trial := range s.trials {
-		if byTrial[i] = diagnoses(s, trial.sample).turns; len(byTrial[i]) > len(longest) {
+		byTrial[i] = diagnoses(s, trial.sample).turns
+		if len(byTrial[i]) > len(longest) {
 			longest = byTrial[i]
 		}
 	}
@@ -72,17 +75,17 @@ func (s *Score) Execution(diagnoses Diagnoses) (e Execution, ok bool) {
 	}
 	erred := make([]bool, len(s.trials))
 	for at := range longest {
-		var task, this clustered
+		var task, thisTurn clustered
 		for i, turns := range byTrial {
 			// A trial that ended early has failed the task, and takes no more turns.
 			erred[i] = erred[i] || at >= len(turns) || !turns[at].right
 			task.add(s.trials[i].chain, indicator(!erred[i]), 1)
 			if at < len(turns) && turns[at].judged {
-				this.add(s.trials[i].chain, indicator(turns[at].right), 1)
+				thisTurn.add(s.trials[i].chain, indicator(turns[at].right), 1)
 				overall.add(s.trials[i].chain, indicator(turns[at].right), 1)
 			}
 		}
-		e.Turns = append(e.Turns, TurnPoint{Steps: int(longest[at].inputs), Task: task.estimate(errorRate), Turn: this.estimate(errorRate)})
+		e.Turns = append(e.Turns, TurnPoint{Steps: int(longest[at].inputs), Task: task.estimate(errorRate), Turn: thisTurn.estimate(errorRate)})
 	}
 	e.TurnAccuracy = overall.estimate(errorRate)
 	for i := range e.Turns {

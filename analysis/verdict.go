@@ -47,7 +47,7 @@ type Judgement struct {
 	Further float64
 }
 
-// rate is for one side of one candidate's interval.
+// rate is the error rate for one side of one candidate's interval (Bonferroni).
 func (r Rule) rate() float64 { return errorRate / 2 / float64(max(r.Candidates, 1)) }
 
 // Judge reads pairs in the order in which they were drawn. Pairs on one base chain
@@ -71,77 +71,94 @@ func (r Rule) Judge(pairs []Pair) Judgement {
 		j.Lost += int(indicator(p.Candidate.F1 < p.Base.F1))
 		j.Gained += int(indicator(p.Candidate.F1 > p.Base.F1))
 	}
-	if j.Base, j.Candidate, j.Chance = base.value(), candidate.value(), chance.value(); differences.n == 0 {
+	j.Base = base.value()
+	j.Candidate = candidate.value()
+	j.Chance = chance.value()
+	if differences.n == 0 {
 		return j
 	}
-	values, w := differences.means(), r.watch()
+	values := differences.means()
+	b := r.newBets()
 	var mean average
 	for i, lead := range overChance.means() {
-		w.add(values[i], lead)
+		b.add(values[i], lead)
 		mean.add(values[i])
 	}
 	j.Difference = Estimate{mean.value(), bettingLimit(values, 1, r.rate()), bettingLimit(values, -1, r.rate()), differences.n}
-	j.Verdict, j.Settled = w.verdict()
-	j.AtFloor = !w.aboveFloor() && (j.Settled || w.within.hasWon(r.rate()) || j.Base-j.Chance <= r.Margin) && j.Verdict == Inconclusive
+	j.Verdict, j.Settled = b.verdict()
+	// The floor is blamed once more pairs would not help, or it is all that stands in the
+	// way, or the base's lead is so far no greater than the margin.
+	blameFloor := j.Settled || b.smallLoss.hasWon(r.rate()) || j.Base-j.Chance <= r.Margin
+	j.AtFloor = j.Verdict == Inconclusive && !b.aboveFloor() && blameFloor
 	if !j.Settled {
-		further := furtherValues(values, math.Copysign(1, mean.value()+r.Margin), -r.Margin, r.rate())
-		if mean.value() > -r.Margin && !w.aboveFloor() {
+		// Expect the verdict on the side of the margin where the mean now lies.
+		side := math.Copysign(1, mean.value()+r.Margin)
+		further := furtherValues(values, side, -r.Margin, r.rate())
+		if mean.value() > -r.Margin && !b.aboveFloor() {
 			further = max(further, furtherValues(overChance.means(), 1, 0, errorRate))
 		}
-		j.Further = math.Ceil(further * float64(differences.n) / float64(len(values)))
+		j.Further = math.Ceil(further * float64(differences.n) / float64(len(values))) // from chains to pairs
 	}
 	return j
 }
 
 // stoppingPoint is the first whole round that settles the matter, or else the last.
 func (r Rule) stoppingPoint(pairs []Pair) int {
-	w := r.watch()
+	b := r.newBets()
 	for i, p := range pairs {
 		if !p.Base.Overflow {
-			w.add(p.Candidate.F1-p.Base.F1, p.Base.F1-p.Base.Chance)
+			b.add(p.Candidate.F1-p.Base.F1, p.Base.F1-p.Base.Chance)
 		}
-		if _, settled := w.verdict(); settled && (i+1)%r.Round == 0 {
+		if _, settled := b.verdict(); settled && (i+1)%r.Round == 0 {
 			return i + 1
 		}
 	}
 	return len(pairs) - len(pairs)%r.Round
 }
 
-// A watch holds the four bets of a comparison.
-type watch struct {
+// bets holds the four gamblers of a comparison.
+type bets struct {
 	Rule
-	// within and beyond are about the loss, and the others about the base's lead over guessing.
-	within, beyond, ahead, level gambler
-	lead                         average
+	// These bet that the candidate loses less than the margin, and more than it.
+	smallLoss, largeLoss gambler
+	// These bet that the base's lead over guessing is above 0, and below the margin.
+	someLead, smallLead gambler
+	// lead is the base's F1 less that of a blind guess.
+	lead average
 }
 
-func (r Rule) watch() *watch {
-	return &watch{
-		Rule: r, within: gambler{sign: 1, bound: -r.Margin}, beyond: gambler{sign: -1, bound: -r.Margin},
-		ahead: gambler{sign: 1}, level: gambler{sign: -1, bound: r.Margin},
+func (r Rule) newBets() *bets {
+	return &bets{
+		Rule:      r,
+		smallLoss: gambler{sign: 1, bound: -r.Margin},
+		largeLoss: gambler{sign: -1, bound: -r.Margin},
+		someLead:  gambler{sign: 1, bound: 0},
+		smallLead: gambler{sign: -1, bound: r.Margin},
 	}
 }
 
-func (w *watch) add(difference, lead float64) {
-	w.within.add(difference)
-	w.beyond.add(difference)
-	w.ahead.add(lead)
-	w.level.add(lead)
-	w.lead.add(lead)
+func (b *bets) add(difference, lead float64) {
+	b.smallLoss.add(difference)
+	b.largeLoss.add(difference)
+	b.someLead.add(lead)
+	b.smallLead.add(lead)
+	b.lead.add(lead)
 }
 
-// aboveFloor needs a lead of more than the margin, or a guesser would be good enough.
-func (w *watch) aboveFloor() bool { return w.lead.value() > w.Margin && w.ahead.hasWon(errorRate) }
+// aboveFloor reports whether the base beats guessing by more than the margin. Otherwise
+// even a candidate that guesses would be good enough.
+func (b *bets) aboveFloor() bool { return b.lead.value() > b.Margin && b.someLead.hasWon(errorRate) }
 
-func (w *watch) verdict() (verdict Verdict, settled bool) {
+func (b *bets) verdict() (verdict Verdict, settled bool) {
 	switch {
-	case w.beyond.hasWon(w.rate()):
+	case b.largeLoss.hasWon(b.rate()):
 		return Worse, true
-	case w.within.hasWon(w.rate()) && w.aboveFloor():
+	case b.smallLoss.hasWon(b.rate()) && b.aboveFloor():
 		return GoodEnough, true
 	}
-	// A base that only guesses can still beat a candidate that does worse than that.
-	return Inconclusive, w.within.hasWon(w.rate()) && w.level.hasWon(errorRate)
+	// With a base at the floor, more pairs are wasted only once "worse" is ruled out too,
+	// since a candidate can still do worse than guessing.
+	return Inconclusive, b.smallLoss.hasWon(b.rate()) && b.smallLead.hasWon(errorRate)
 }
 
 // means returns each chain's mean, in the order in which the chains came.

@@ -23,7 +23,7 @@ func drawPairs(random *rand.Rand, n int, lose, gain float64) []Pair {
 
 // outcome is Judge without the interval, which a simulation does not need.
 func outcome(rule Rule, pairs []Pair) (Verdict, int) {
-	used, w := rule.stoppingPoint(pairs), rule.watch()
+	used, w := rule.stoppingPoint(pairs), rule.newBets()
 	for _, p := range pairs[:used] {
 		w.add(p.Candidate.F1-p.Base.F1, p.Base.F1)
 	}

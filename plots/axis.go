@@ -37,13 +37,14 @@ func logAxis(label string, values []int, name func(int) string) axis {
 	low, high := float64(values[0]), float64(values[len(values)-1])
 	pad := math.Pow(max(high/low, 4), 0.07)
 	a := axis{label: label, min: low / pad, max: high * pad, log: true}
-	const leastGap = 0.09 // of the axis, for labels of two or three characters
-	labelled := 0.0
+	const minGap = 0.09 // of the axis, for labels of two or three characters
+	labelled := 0.0     // the value of the last tick that got a label
 	for _, value := range slices.Backward(values) {
 		tick := plot.Tick{Value: float64(value)}
-		gap := leastGap * max(1, float64(len(name(value)))/2)
+		gap := minGap * max(1, float64(len(name(value)))/2)
 		if labelled == 0 || math.Log(labelled/tick.Value) >= gap*math.Log(a.max/a.min) {
-			tick.Label, labelled = name(value), tick.Value
+			tick.Label = name(value)
+			labelled = tick.Value
 		}
 		a.ticks = append(a.ticks, tick)
 	}
@@ -54,7 +55,8 @@ func logAxis(label string, values []int, name func(int) string) axis {
 func decadeAxis(label string, low, high float64) axis {
 	pad := math.Pow(max(high/low, 100), 0.09)
 	a := axis{label: label, min: low / pad, max: high * pad, log: true}
-	decades, multiples := math.Log10(a.max/a.min), []float64{1}
+	decades := math.Log10(a.max / a.min)
+	multiples := []float64{1}
 	if decades < 1 {
 		multiples = []float64{1, 1.5, 2, 3, 5, 7}
 	} else if decades < 2.5 {
@@ -112,9 +114,13 @@ func rowAxis(label string, labels []string) axis {
 func rowAt(row int) float64 { return -float64(row) }
 
 func (a axis) apply(to *plot.Axis) {
-	to.Label.Text, to.Min, to.Max, to.Padding = drawable(a.label), a.min, a.max, 0
-	to.Label.TextStyle.Font, to.Tick.Label.Font = textStyle(9, 0, 0).Font, textStyle(8, 0, 0).Font
-	to.Label.Padding, to.Tick.Length = 3, 4
+	to.Min, to.Max = a.min, a.max
+	to.Padding = 0
+	to.Label.Text = drawable(a.label)
+	to.Label.TextStyle.Font = textStyle(9, 0, 0).Font
+	to.Label.Padding = 3
+	to.Tick.Label.Font = textStyle(8, 0, 0).Font
+	to.Tick.Length = 4
 	if a.ticks != nil {
 		to.Tick.Marker = plot.ConstantTicks(a.ticks)
 	}

@@ -33,11 +33,11 @@ type legendEntry struct {
 }
 
 const (
-	margin       = 8 // points
+	padding      = 8 // points
 	titleHeight  = 22
 	legendRow    = 15
 	legendSample = 26
-	leastWidth   = 340
+	minWidth     = 340
 	pngDPI       = 200
 	// widerFont leaves room for DejaVu Sans, in which a bare Linux system shows an SVG's text.
 	widerFont = 1.16
@@ -50,7 +50,8 @@ func newFigure(title string) *Figure {
 // Title says what the figure shows.
 func (f *Figure) Title() string { return f.title }
 
-func (f *Figure) explain(label string, look look) {
+// addLegend adds an entry to the legend, unless it has one with that label.
+func (f *Figure) addLegend(label string, look look) {
 	for _, entry := range f.legend {
 		if entry.label == label {
 			return
@@ -91,18 +92,18 @@ func (f *Figure) shape() (rows, columns int) {
 
 func (f *Figure) size() (width, height vg.Length) {
 	rows, columns := f.shape()
-	width = max(vg.Length(columns)*f.panelWidth, leastWidth, widerFont*titleStyle().Width(drawable(f.title))) + 2*margin
-	return width, vg.Length(rows)*f.panelHeight + titleHeight + vg.Length(len(f.legendRows(width)))*legendRow + 3*margin
+	width = max(vg.Length(columns)*f.panelWidth, minWidth, widerFont*titleStyle().Width(drawable(f.title))) + 2*padding
+	return width, vg.Length(rows)*f.panelHeight + titleHeight + vg.Length(len(f.legendRows(width)))*legendRow + 3*padding
 }
 
 func (f *Figure) draw(c draw.Canvas) {
 	c.SetColor(color.White)
 	c.Fill(c.Path())
-	c.FillText(titleStyle(), vg.Point{X: c.Center().X, Y: c.Max.Y - margin}, drawable(f.title))
+	c.FillText(titleStyle(), vg.Point{X: c.Center().X, Y: c.Max.Y - padding}, drawable(f.title))
 
 	legend := f.legendRows(c.Size().X)
 	for i, row := range legend {
-		at := vg.Point{X: c.Center().X - entriesWidth(row)/2, Y: c.Min.Y + margin + (vg.Length(len(legend)-i)-0.5)*legendRow}
+		at := vg.Point{X: c.Center().X - entriesWidth(row)/2, Y: c.Min.Y + padding + (vg.Length(len(legend)-i)-0.5)*legendRow}
 		for _, entry := range row {
 			entry.look.drawSample(c, at, legendSample-6)
 			c.FillText(legendStyle(), at.Add(vg.Point{X: legendSample}), drawable(entry.label))
@@ -111,8 +112,8 @@ func (f *Figure) draw(c draw.Canvas) {
 	}
 
 	rows, columns := f.shape()
-	tiles := draw.Tiles{Rows: rows, Cols: columns, PadX: margin, PadY: margin}
-	area := draw.Crop(c, margin, -margin, 2*margin+vg.Length(len(legend))*legendRow, -margin-titleHeight)
+	tiles := draw.Tiles{Rows: rows, Cols: columns, PadX: padding, PadY: padding}
+	area := draw.Crop(c, padding, -padding, 2*padding+vg.Length(len(legend))*legendRow, -padding-titleHeight)
 	for i, panel := range f.panels {
 		panel.Draw(tiles.At(area, i%columns, i/columns))
 	}
@@ -121,7 +122,7 @@ func (f *Figure) draw(c draw.Canvas) {
 func (f *Figure) legendRows(width vg.Length) [][]legendEntry {
 	var rows [][]legendEntry
 	for _, entry := range f.legend {
-		if n := len(rows); n == 0 || entriesWidth(rows[n-1])+entriesWidth([]legendEntry{entry}) > width-2*margin {
+		if n := len(rows); n == 0 || entriesWidth(rows[n-1])+entriesWidth([]legendEntry{entry}) > width-2*padding {
 			rows = append(rows, nil)
 		}
 		rows[len(rows)-1] = append(rows[len(rows)-1], entry)
@@ -131,7 +132,7 @@ func (f *Figure) legendRows(width vg.Length) [][]legendEntry {
 
 func entriesWidth(entries []legendEntry) (width vg.Length) {
 	for _, entry := range entries {
-		width += legendSample + legendStyle().Width(drawable(entry.label)) + 1.5*margin
+		width += legendSample + legendStyle().Width(drawable(entry.label)) + 1.5*padding
 	}
 	return width
 }

@@ -29,7 +29,7 @@ func HeatMaps(g analysis.Grid) *Figure {
 		f.addPanel(names.Method(method), categoryAxis(lengthLabel, columns), rowAxis("Hops", rows), heatMap{g, method})
 	}
 	for _, f1 := range []float64{0, 0.25, 0.5, 0.75, 1} {
-		f.explain(fmt.Sprintf("F1 %g", f1), look{color: shade(f1), marker: swatch{}, noLine: true})
+		f.addLegend(fmt.Sprintf("F1 %g", f1), look{color: shade(f1), marker: swatch{}, noLine: true})
 	}
 	return f
 }
@@ -44,9 +44,13 @@ func (h heatMap) Plot(c draw.Canvas, p *plot.Plot) {
 	for row, hops := range h.Hops {
 		for column, length := range h.Lengths {
 			x, y := float64(column), rowAt(row)
-			label, fill, style := "–", color.Color(color.White), textStyle(8, text.XCenter, text.YCenter)
+			label := "–"
+			fill := color.Color(color.White)
+			style := textStyle(8, text.XCenter, text.YCenter)
 			if s := h.At(h.method, hops, length); s != nil && s.F1.Known() {
-				if label, fill = fmt.Sprintf("%.2f", s.F1.Value), shade(s.F1.Value); s.F1.Value > 0.55 {
+				label = fmt.Sprintf("%.2f", s.F1.Value)
+				fill = shade(s.F1.Value)
+				if s.F1.Value > 0.55 { // black would not show on so dark a shade
 					style.Color = color.White
 				}
 			}

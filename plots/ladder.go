@@ -39,17 +39,19 @@ func Ladder(title string, rungs []Rung, margin float64) *Figure {
 		least, most := math.Inf(1), 0.0
 		for i, rung := range rungs {
 			if at := measure.of(rung); at > 0 {
-				mark := curve{look: looks[i%len(looks)].alone(), points: []point{estimated(at, rung.Difference)}, shift: dodge(i, len(rungs), len(rungs)) / 2}
-				marks, least, most = append(marks, mark), min(least, at), max(most, at)
-				f.explain(rung.Label, mark.look)
+				mark := curve{look: looks[i%len(looks)].markerOnly(), points: []point{estimated(at, rung.Difference)}, shift: dodge(i, len(rungs), len(rungs)) / 2}
+				marks = append(marks, mark)
+				least, most = min(least, at), max(most, at)
+				f.addLegend(rung.Label, mark.look)
 			}
 		}
 		if marks == nil {
-			marks, least, most = []plot.Plotter{remark("not measured")}, 1, 10
+			marks = []plot.Plotter{remark("not measured")}
+			least, most = 1, 10
 		}
 		x := decadeAxis(measure.label, least, most)
 		f.addPanel("", x, y, append([]plot.Plotter{curve{look: guideLook, points: []point{bare(x.min, -margin), bare(x.max, -margin)}}}, marks...)...)
 	}
-	f.explain("the margin", guideLook)
+	f.addLegend("the margin", guideLook)
 	return f
 }

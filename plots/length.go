@@ -23,7 +23,8 @@ func ByLength(g analysis.Grid) *Figure {
 
 	hasFloor := false
 	for _, hops := range g.Hops {
-		floor, scored := curve{look: floorLook}, false
+		floor := curve{look: floorLook}
+		scored := false
 		for _, length := range g.Lengths {
 			floor.points = append(floor.points, bare(float64(position(length)), g.Floor(hops, length)))
 			hasFloor = hasFloor || !math.IsNaN(g.Floor(hops, length))
@@ -38,7 +39,7 @@ func ByLength(g analysis.Grid) *Figure {
 				}
 			}
 			layers = append(layers, line)
-			f.explain(names.Method(method), line.look)
+			f.addLegend(names.Method(method), line.look)
 		}
 		if !scored {
 			layers = append(layers, remark("no scored trials"))
@@ -46,7 +47,7 @@ func ByLength(g analysis.Grid) *Figure {
 		f.addPanel(names.Hops(hops), x, scoreAxis(f1Label), layers...)
 	}
 	if hasFloor {
-		f.explain("guessing floor", floorLook)
+		f.addLegend("guessing floor", floorLook)
 	}
 	return f
 }

@@ -13,9 +13,12 @@ import (
 
 func (f *Figure) addPanel(title string, x, y axis, layers ...plot.Plotter) {
 	p := plot.New()
-	p.Title.Text, p.Title.TextStyle, p.Title.Padding = drawable(title), textStyle(10, text.XCenter, text.YTop), 4
+	p.Title.Text = drawable(title)
+	p.Title.TextStyle = textStyle(10, text.XCenter, text.YTop)
+	p.Title.Padding = 4
 	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color = nil, rgb(0xE6E6E6)
+	grid.Vertical.Color = nil
+	grid.Horizontal.Color = rgb(0xE6E6E6)
 	p.Add(grid)
 	p.Add(layers...)
 	x.apply(&p.X)
@@ -26,6 +29,7 @@ func (f *Figure) addPanel(title string, x, y axis, layers ...plot.Plotter) {
 // A point has an interval in y unless low is NaN. A y of NaN is a gap.
 type point struct{ x, y, low, high float64 }
 
+// bare is a point without an interval.
 func bare(x, y float64) point { return point{x, y, math.NaN(), math.NaN()} }
 
 // A curve is points in one look, moved sideways so that intervals do not hide each other.
@@ -47,7 +51,7 @@ func dodge(i, n, places int) vg.Length {
 func (s curve) Plot(c draw.Canvas, p *plot.Plot) {
 	toX, toY := p.Transforms(&c)
 	at := func(x, y float64) vg.Point { return vg.Point{X: toX(x) + s.shift, Y: toY(y)} }
-	runs := [][]vg.Point{nil}
+	runs := [][]vg.Point{nil} // the stretches between gaps
 	for _, pt := range s.points {
 		if math.IsNaN(pt.y) {
 			runs = append(runs, nil)

@@ -14,15 +14,15 @@ import (
 
 // A span is a marker on a row, with its interval lying along the row.
 type span struct {
-	look                look
-	row                 float64
-	value, lowest, most float64
+	look             look
+	row              float64
+	value, low, high float64
 }
 
 func (s span) Plot(c draw.Canvas, p *plot.Plot) {
 	toX, toY := p.Transforms(&c)
-	if !math.IsNaN(s.lowest + s.most) {
-		c.StrokeLine2(draw.LineStyle{Color: faded(s.look.color), Width: 1.2}, toX(s.lowest), toY(s.row), toX(s.most), toY(s.row))
+	if !math.IsNaN(s.low + s.high) {
+		c.StrokeLine2(draw.LineStyle{Color: faded(s.look.color), Width: 1.2}, toX(s.low), toY(s.row), toX(s.high), toY(s.row))
 	}
 	if !math.IsNaN(s.value) {
 		s.look.drawMarker(c, vg.Point{X: toX(s.value), Y: toY(s.row)})
@@ -38,6 +38,7 @@ func Reach(g analysis.Grid, threshold float64) *Figure {
 	lengths := slices.DeleteFunc(slices.Clone(g.Lengths), func(length int) bool { return length == 0 })
 	shortest, longest := float64(lengths[0]), float64(lengths[len(lengths)-1])
 	x := logAxis(lengthLabel, lengths, names.Length)
+	// The margins for "below" and "beyond" lie this factor outside the tested lengths.
 	outside := math.Pow(max(longest/shortest, 2), 0.28)
 	x.min, x.max = shortest/outside/math.Sqrt(outside), longest*outside*math.Sqrt(outside)
 	x.ticks = append(x.ticks, plot.Tick{Value: shortest / outside, Label: "below"}, plot.Tick{Value: longest * outside, Label: "beyond"})
@@ -66,7 +67,7 @@ func Reach(g analysis.Grid, threshold float64) *Figure {
 		}
 		f.addPanel(names.Hops(hops), x, rowAxis("", rows), layers...)
 	}
-	f.explain("ends of the tested range", guideLook)
+	f.addLegend("ends of the tested range", guideLook)
 	return f
 }
 
@@ -77,7 +78,8 @@ func Models(title string, grids []analysis.Grid, block analysis.Block) *Figure {
 	var rows, methods []string
 	widest := vg.Length(0)
 	for _, g := range grids {
-		rows, methods = append(rows, g.Model), append(methods, g.Methods...)
+		rows = append(rows, g.Model)
+		methods = append(methods, g.Methods...)
 		widest = max(widest, legendStyle().Width(drawable(g.Model)))
 	}
 	slices.SortFunc(methods, names.CompareMethods)

@@ -24,13 +24,15 @@ func ByCost(g analysis.Grid, block analysis.Block, speeds analysis.Speeds) *Figu
 		low, high := math.Inf(1), 0.0
 		for _, method := range g.Methods {
 			if cost := unit.of(g.Cost(method, block, speeds)); cost > 0 {
-				mark := curve{look: methodLook(method).alone(), points: []point{estimated(cost, g.Average(method, block))}}
-				layers, low, high = append(layers, mark), min(low, cost), max(high, cost)
-				f.explain(names.Method(method), mark.look)
+				mark := curve{look: methodLook(method).markerOnly(), points: []point{estimated(cost, g.Average(method, block))}}
+				layers = append(layers, mark)
+				low, high = min(low, cost), max(high, cost)
+				f.addLegend(names.Method(method), mark.look)
 			}
 		}
 		if layers == nil {
-			layers, low, high = []plot.Plotter{remark("not measured")}, 1, 10
+			layers = []plot.Plotter{remark("not measured")}
+			low, high = 1, 10
 		}
 		f.addPanel(names.Hops(block.Hops...), decadeAxis(unit.label, low, high), scoreAxis(f1Label), layers...)
 	}
@@ -44,12 +46,12 @@ func BesidePublished(g, published analysis.Grid) *Figure {
 	layers := []plot.Plotter{curve{look: guideLook, points: []point{bare(0, 0), bare(1, 1)}}}
 	for _, s := range g.Scores() {
 		if theirs := published.At(s.Method, s.Hops, s.Length); theirs != nil && s.F1.Known() {
-			mark := curve{look: methodLook(s.Method).alone(), points: []point{estimated(theirs.F1.Value, s.F1)}}
+			mark := curve{look: methodLook(s.Method).markerOnly(), points: []point{estimated(theirs.F1.Value, s.F1)}}
 			layers = append(layers, mark)
-			f.explain(names.Method(s.Method), mark.look)
+			f.addLegend(names.Method(s.Method), mark.look)
 		}
 	}
-	f.explain("equal scores", guideLook)
+	f.addLegend("equal scores", guideLook)
 	f.addPanel("", scoreAxis("F1 published for "+published.Model), scoreAxis("F1 here, with 95% interval"), layers...)
 	return f
 }

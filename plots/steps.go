@@ -31,38 +31,43 @@ func BySteps(g analysis.Grid) *Figure {
 				}
 			}
 			layers = append(layers, line)
-			f.explain(names.Method(method), line.look)
+			f.addLegend(names.Method(method), line.look)
 		}
 		f.addPanel(names.Length(length)+" tokens", countAxis("Steps", positions), scoreAxis(accuracyLabel), layers...)
 	}
-	f.explain("guessing floor", floorLook)
+	f.addLegend("guessing floor", floorLook)
 	return f
 }
 
 // Turns draws task and turn accuracy along the walk, with a panel for each of cells.
 func Turns(g analysis.Grid, cells []*analysis.Score, executions []analysis.Execution) *Figure {
 	f := newFigure(g.Title() + ": task and turn accuracy")
-	f.columns, f.panelWidth = 3, 250
+	f.columns = 3
+	f.panelWidth = 250
 	turnLook := look{color: rgb(0x004488), marker: polygon{corners: 24, hollow: true}, noLine: true}
 	for i, e := range executions {
-		task, turn, constant := curve{look: methodLook(cells[i].Method), shift: -1}, curve{look: turnLook, shift: 2}, curve{look: modelLook}
-		const mostMarkers = 20
+		task := curve{look: methodLook(cells[i].Method), shift: -1}
+		turn := curve{look: turnLook, shift: 2}
+		constant := curve{look: formulaLook}
+		const maxMarkers = 20
 		last := len(e.Turns) - 1
 		for at, point := range e.Turns {
 			steps := float64(point.Steps)
-			if constant.points = append(constant.points, bare(steps, point.Constant)); at%(last/mostMarkers+1) == 0 || at == last {
-				task.points, turn.points = append(task.points, estimated(steps, point.Task)), append(turn.points, estimated(steps, point.Turn))
+			constant.points = append(constant.points, bare(steps, point.Constant))
+			if at%(last/maxMarkers+1) == 0 || at == last {
+				task.points = append(task.points, estimated(steps, point.Task))
+				turn.points = append(turn.points, estimated(steps, point.Turn))
 			}
 		}
-		most := float64(e.Turns[last].Steps)
-		floor := curve{look: floorLook, points: []point{bare(0, cells[i].Chance), bare(most, cells[i].Chance)}}
+		lastStep := float64(e.Turns[last].Steps)
+		floor := curve{look: floorLook, points: []point{bare(0, cells[i].Chance), bare(lastStep, cells[i].Chance)}}
 		title := names.Method(cells[i].Method) + ", " + names.Length(cells[i].Length) + " tokens"
-		f.addPanel(title, linearAxis("Steps", 0, most, roundStep(most/5)), scoreAxis(accuracyLabel), floor, constant, turn, task)
-		f.explain("task accuracy of "+names.Method(cells[i].Method), task.look)
+		f.addPanel(title, linearAxis("Steps", 0, lastStep, roundStep(lastStep/5)), scoreAxis(accuracyLabel), floor, constant, turn, task)
+		f.addLegend("task accuracy of "+names.Method(cells[i].Method), task.look)
 	}
-	f.explain("turn accuracy", turnLook)
-	f.explain("task accuracy at a constant error", modelLook)
-	f.explain("a guessed turn", floorLook)
+	f.addLegend("turn accuracy", turnLook)
+	f.addLegend("task accuracy at a constant error", formulaLook)
+	f.addLegend("a guessed turn", floorLook)
 	return f
 }
 

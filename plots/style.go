@@ -21,7 +21,7 @@ func textStyle(size vg.Length, x text.XAlignment, y text.YAlignment) text.Style 
 	return text.Style{Color: color.Black, Font: font.From(sans, size), XAlign: x, YAlign: y, Handler: plot.DefaultTextHandler}
 }
 
-const longestLabel = 120
+const maxLabelRunes = 120
 
 // drawable replaces what the font lacks with a question mark, since a missing
 // glyph would vanish and could change a label's meaning.
@@ -33,8 +33,8 @@ func drawable(label string) string {
 		}
 		return r
 	}, label))
-	if len(runes) > longestLabel {
-		runes = append(runes[:longestLabel], '…')
+	if len(runes) > maxLabelRunes {
+		runes = append(runes[:maxLabelRunes], '…')
 	}
 	return string(runes)
 }
@@ -55,27 +55,27 @@ func rgb(hex uint32) color.NRGBA {
 // marker of its own so that print in grey still tells them apart.
 var looks = []look{
 	{color: rgb(0xCC6677), marker: polygon{corners: 24}},
-	{color: rgb(0x332288), marker: polygon{corners: 4, turn: 45}},
+	{color: rgb(0x332288), marker: polygon{corners: 4, rotation: 45}},
 	{color: rgb(0xDDAA33), marker: polygon{corners: 3}},
 	{color: rgb(0x117733), marker: polygon{corners: 4}},
-	{color: rgb(0x66AADD), marker: polygon{corners: 3, turn: 180}},
+	{color: rgb(0x66AADD), marker: polygon{corners: 3, rotation: 180}},
 	{color: rgb(0x882255), marker: polygon{corners: 24, hollow: true}},
-	{color: rgb(0x44AA99), marker: polygon{corners: 4, turn: 45, hollow: true}},
+	{color: rgb(0x44AA99), marker: polygon{corners: 4, rotation: 45, hollow: true}},
 	{color: rgb(0x000000), marker: polygon{corners: 10, star: true}},
 	{color: rgb(0x999933), marker: polygon{corners: 3, hollow: true}},
 	{color: rgb(0xAA4499), marker: polygon{corners: 4, hollow: true}},
-	{color: rgb(0xEE7733), marker: polygon{corners: 3, turn: 90}},
-	{color: rgb(0x0077BB), marker: polygon{corners: 3, turn: 270}},
+	{color: rgb(0xEE7733), marker: polygon{corners: 3, rotation: 90}},
+	{color: rgb(0x0077BB), marker: polygon{corners: 3, rotation: 270}},
 	{color: rgb(0xCC3311), marker: polygon{corners: 5}},
-	{color: rgb(0x666666), marker: polygon{corners: 3, turn: 180, hollow: true}},
+	{color: rgb(0x666666), marker: polygon{corners: 3, rotation: 180, hollow: true}},
 }
 
 var (
 	grey      = rgb(0x808080)
 	floorLook = look{color: grey, dashes: []vg.Length{1.5, 2}}
-	// guideLook is for a line of reference, and modelLook for what a formula predicts.
-	guideLook = look{color: grey, dashes: []vg.Length{4, 3}}
-	modelLook = look{color: rgb(0x444444)}
+	// guideLook is for a line of reference, and formulaLook for what a formula predicts.
+	guideLook   = look{color: grey, dashes: []vg.Length{4, 3}}
+	formulaLook = look{color: rgb(0x444444)}
 )
 
 // lineLook tells formulas apart by their dashes, since the colours belong to methods.
@@ -83,8 +83,8 @@ func lineLook(i int) look {
 	return look{color: rgb(0x004488), dashes: [][]vg.Length{nil, {6, 3}, {1.5, 2}, {6, 2, 1.5, 2}}[i]}
 }
 
-// alone is the look without its line.
-func (l look) alone() look {
+// markerOnly is the look without its line.
+func (l look) markerOnly() look {
 	l.noLine = true
 	return l
 }
@@ -121,7 +121,7 @@ func (l look) drawSample(c draw.Canvas, left vg.Point, width vg.Length) {
 // A polygon is a regular marker with a corner at the top, turned by some degrees.
 type polygon struct {
 	corners      int
-	turn         float64
+	rotation     float64
 	hollow, star bool
 }
 
@@ -132,7 +132,7 @@ func (p polygon) DrawGlyph(c *draw.Canvas, style draw.GlyphStyle, centre vg.Poin
 		if p.star {
 			radius *= vg.Length(1.45 - 0.8*float64(i%2))
 		}
-		sin, cos := math.Sincos((p.turn + 360*float64(i)/float64(p.corners)) * math.Pi / 180)
+		sin, cos := math.Sincos((p.rotation + 360*float64(i)/float64(p.corners)) * math.Pi / 180)
 		points = append(points, centre.Add(vg.Point{X: radius * vg.Length(sin), Y: radius * vg.Length(cos)}))
 	}
 	if !p.hollow {

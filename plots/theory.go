@@ -12,35 +12,37 @@ import (
 
 // AccuracyCliff is the paper's Figure 2: equation 5 at C = 200.
 func AccuracyCliff() *Figure {
-	const capacity, most = 200, 1000
+	const capacity, maxDemand = 200, 1000
 	f := singlePanel("The accuracy cliff at a capacity of C = 200 bits")
 	uniform := curve{look: lineLook(0)}
-	for demand := 1.0; demand <= most; demand += 2 {
+	for demand := 1.0; demand <= maxDemand; demand += 2 {
 		ceilings, _ := analysis.Bound(demand, capacity, demand) // valid by construction
 		uniform.points = append(uniform.points, bare(demand, ceilings.Uniform))
 	}
-	f.explain("equation 5", uniform.look)
-	f.explain("β = C + 1", guideLook)
-	f.addPanel("", linearAxis("Information demand β (bits)", 0, most, 200), scoreAxis("Upper bound on accuracy"), upright(capacity+1), uniform)
+	f.addLegend("equation 5", uniform.look)
+	f.addLegend("β = C + 1", guideLook)
+	f.addPanel("", linearAxis("Information demand β (bits)", 0, maxDemand, 200), scoreAxis("Upper bound on accuracy"), verticalGuide(capacity+1), uniform)
 	return f
 }
 
-func upright(x float64) curve { return curve{look: guideLook, points: []point{bare(x, 0), bare(x, 1)}} }
+func verticalGuide(x float64) curve {
+	return curve{look: guideLook, points: []point{bare(x, 0), bare(x, 1)}}
+}
 
 // ErrorAccumulation is the paper's Figure 3: equation 10 for several per-step errors.
 func ErrorAccumulation() *Figure {
-	const most = 10
+	const maxHops = 10
 	f := singlePanel("Error accumulation along a chain")
 	var layers []plot.Plotter
 	for i, stepError := range []float64{0.01, 0.05, 0.1, 0.2} {
 		line := curve{look: lineLook(i)}
-		for hops := 1; hops <= most; hops++ {
+		for hops := 1; hops <= maxHops; hops++ {
 			line.points = append(line.points, bare(float64(hops), analysis.ChainBound(stepError, hops)))
 		}
 		layers = append(layers, line)
-		f.explain(fmt.Sprintf("ε = %g", stepError), line.look)
+		f.addLegend(fmt.Sprintf("ε = %g", stepError), line.look)
 	}
-	f.addPanel("", linearAxis("Hops (K + 1)", 1, most, 1), scoreAxis("Chance that every hop is right"), layers...)
+	f.addPanel("", linearAxis("Hops (K + 1)", 1, maxHops, 1), scoreAxis("Chance that every hop is right"), layers...)
 	return f
 }
 
@@ -49,7 +51,8 @@ func ErrorAccumulation() *Figure {
 func ByDemand(g analysis.Grid, methods []string, fits []analysis.Fit) *Figure {
 	f := newFigure(g.Title() + ": F1 against fitted demand")
 	for i, method := range methods {
-		fit, label := fits[i], "Fitted demand β (bits)"
+		fit := fits[i]
+		label := "Fitted demand β (bits)"
 		if fit.Capacity == 0 || !fit.Known() {
 			label = "Fitted demand β / (C + 1)"
 		}
@@ -60,21 +63,24 @@ func ByDemand(g analysis.Grid, methods []string, fits []analysis.Fit) *Figure {
 		if math.IsNaN(fit.Gamma) { // a single hop count, which α covers
 			fit.Gamma = 1
 		}
-		cells, low, high := curve{look: methodLook(method).alone()}, (fit.Capacity+1)/1.5, (fit.Capacity+1)*1.5
+		cells := curve{look: methodLook(method).markerOnly()}
+		low, high := (fit.Capacity+1)/1.5, (fit.Capacity+1)*1.5 // the cliff is always in view
 		for _, s := range g.Scores() {
 			if s.Method == method && s.F1.Known() && s.Hops > 0 && s.Length > 0 {
 				demand := fit.Demand(s.Hops, s.Length)
-				cells.points, low, high = append(cells.points, estimated(demand, s.F1)), min(low, demand), max(high, demand)
+				cells.points = append(cells.points, estimated(demand, s.F1))
+				low, high = min(low, demand), max(high, demand)
 			}
 		}
-		x, line := decadeAxis(label, low, high), curve{look: modelLook}
+		x := decadeAxis(label, low, high)
+		line := curve{look: formulaLook}
 		for step := 0.0; step <= 200; step++ {
 			demand := x.min * math.Pow(x.max/x.min, step/200)
 			line.points = append(line.points, bare(demand, fit.Predict(demand)))
 		}
-		f.explain("equation 7, fitted", modelLook)
-		f.explain("β = C + 1", guideLook)
-		f.addPanel(fmt.Sprintf("%s (MAE %.3f)", names.Method(method), fit.MAE), x, scoreAxis(f1Label), upright(fit.Capacity+1), line, cells)
+		f.addLegend("equation 7, fitted", formulaLook)
+		f.addLegend("β = C + 1", guideLook)
+		f.addPanel(fmt.Sprintf("%s (MAE %.3f)", names.Method(method), fit.MAE), x, scoreAxis(f1Label), verticalGuide(fit.Capacity+1), line, cells)
 	}
 	return f
 }
@@ -84,16 +90,17 @@ func ByDemand(g analysis.Grid, methods []string, fits []analysis.Fit) *Figure {
 func Chains(g analysis.Grid, methods []string, breaks [][]analysis.Break) *Figure {
 	f := newFigure(g.Title() + ": whole chains")
 	for i, method := range methods {
-		seen, predicted := curve{look: methodLook(method).alone()}, curve{look: modelLook}
+		seen := curve{look: methodLook(method).markerOnly()}
+		predicted := curve{look: formulaLook}
 		var hops []int
 		for _, b := range breaks[i] {
 			hops = append(hops, b.Hops)
 			seen.points = append(seen.points, estimated(float64(b.Hops), b.Success))
 			predicted.points = append(predicted.points, bare(float64(b.Hops), b.Predicted))
 		}
-		f.explain(names.Method(method), seen.look)
+		f.addLegend(names.Method(method), seen.look)
 		if len(hops) > 1 {
-			f.explain("equation 10", modelLook)
+			f.addLegend("equation 10", formulaLook)
 		}
 		f.addPanel(names.Method(method), countAxis("Hops", hops), scoreAxis("Share with every hop right"), predicted, seen)
 	}
@@ -102,6 +109,6 @@ func Chains(g analysis.Grid, methods []string, breaks [][]analysis.Break) *Figur
 
 func singlePanel(title string) *Figure {
 	f := newFigure(title)
-	f.panelWidth, f.panelHeight = leastWidth, 210
+	f.panelWidth, f.panelHeight = minWidth, 210
 	return f
 }
