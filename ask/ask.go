@@ -46,12 +46,12 @@ type Options struct {
 	OnHop func(Hop)
 }
 
-const longestQuestion = 2000 // bytes
+const maxQuestionBytes = 2000
 
 // CheckQuestion returns the error that Ask would, without a model.
 func CheckQuestion(question string) error {
-	if strings.TrimSpace(question) == "" || len(question) > longestQuestion {
-		return usage.Errorf("the question has %d bytes; give one of 1 to %d", len(strings.TrimSpace(question)), longestQuestion)
+	if strings.TrimSpace(question) == "" || len(question) > maxQuestionBytes {
+		return usage.Errorf("the question has %d bytes; give one of 1 to %d", len(strings.TrimSpace(question)), maxQuestionBytes)
 	}
 	return nil
 }
@@ -61,10 +61,11 @@ func (d *Documents) Ask(ctx context.Context, model *engine.Model, question strin
 	if err := CheckQuestion(question); err != nil {
 		return Answer{}, err
 	}
-	all, settings := method.All(), runner.DefaultSettings()
 	if options.Method == nil {
+		all := method.All()
 		options.Method = &all[slices.IndexFunc(all, func(m method.Method) bool { return m.Name == "infoqa-retrieve" })]
 	}
+	settings := runner.DefaultSettings()
 	if options.Settings != nil {
 		settings = *options.Settings
 	}
@@ -81,7 +82,8 @@ func (d *Documents) Ask(ctx context.Context, model *engine.Model, question strin
 	for i, step := range result.Steps {
 		answer.Hops = append(answer.Hops, d.hop(i+1, step))
 	}
-	if err == nil && result.Outcome == trace.Answered && slices.ContainsFunc(answer.Hops, func(h Hop) bool { return h.Quote != "" }) {
+	isCited := slices.ContainsFunc(answer.Hops, func(h Hop) bool { return h.Quote != "" })
+	if err == nil && result.Outcome == trace.Answered && isCited {
 		answer.Text = result.Answer
 	}
 	return answer, err
@@ -90,7 +92,9 @@ func (d *Documents) Ask(ctx context.Context, model *engine.Model, question strin
 func (d *Documents) hop(number int, step trace.Step) Hop {
 	hop := Hop{Number: number, Finding: step.Finding}
 	if name, line, ok := d.locate(step.Quote, step.QuoteAt); ok {
-		hop.Quote, hop.File, hop.Line = step.Quote, name, line
+		hop.Quote = step.Quote
+		hop.File = name
+		hop.Line = line
 	}
 	return hop
 }

@@ -97,7 +97,7 @@ func TestAnInventedQuoteIsNoCitation(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	for text, want := range map[string]string{strings.Repeat("é ", mostBytes/2): "16 MB", "": "no text", "\x00": "not UTF-8"} {
+	for text, want := range map[string]string{strings.Repeat("é ", maxBytes/2): "16 MB", "": "no text", "\x00": "not UTF-8"} {
 		if _, err := Read(strings.NewReader(text), "-"); !usage.Is(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}

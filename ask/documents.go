@@ -23,8 +23,8 @@ import (
 
 // The most that Read takes.
 const (
-	mostBytes = 16 << 20
-	mostFiles = 20_000
+	maxBytes = 16 << 20
+	maxFiles = 20_000
 )
 
 // Documents is text that knows the file and line of each of its bytes.
@@ -63,16 +63,19 @@ func Read(stdin io.Reader, paths ...string) (*Documents, error) {
 	}
 	if len(d.files) > 0 {
 		return d, nil
-	} else if len(d.Skipped) > 0 {
+	}
+	if len(d.Skipped) > 0 {
 		return nil, usage.Errorf("no file can be read as text (%s %s); convert them to UTF-8 text or Markdown", d.Skipped[0].File, d.Skipped[0].Reason)
 	}
 	return nil, usage.Errorf("there is no text in %s; name text or Markdown files", strings.Join(paths, ", "))
 }
 
 func (d *Documents) walk(root string) error {
-	if info, err := os.Stat(root); errors.Is(err, fs.ErrNotExist) {
+	info, err := os.Stat(root)
+	if errors.Is(err, fs.ErrNotExist) {
 		return usage.Errorf("there is no file or folder %s; check the path", root)
-	} else if err != nil || !info.IsDir() {
+	}
+	if err != nil || !info.IsDir() {
 		return d.addFile(root) // perhaps a pipe, which is read only when it is named
 	}
 	// The separator makes the walk follow a root that is a link.
@@ -80,11 +83,15 @@ func (d *Documents) walk(root string) error {
 	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return d.skip(path, cannotRead(err))
-		} else if hidden := path != root && strings.HasPrefix(entry.Name(), "."); hidden && entry.IsDir() {
+		}
+		hidden := path != root && strings.HasPrefix(entry.Name(), ".")
+		if hidden && entry.IsDir() {
 			return fs.SkipDir
-		} else if hidden || entry.IsDir() {
+		}
+		if hidden || entry.IsDir() {
 			return nil
-		} else if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		}
+		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 			return d.skip(path, "is not a plain file")
 		}
 		return d.addFile(path)
@@ -100,18 +107,18 @@ func cannotRead(err error) string {
 
 func (d *Documents) skip(name, reason string) error {
 	d.Skipped = append(d.Skipped, Skipped{name, reason})
-	return d.withinLimits(name)
+	return d.checkLimits(name)
 }
 
-func (d *Documents) withinLimits(name string) error {
-	if d.text.Len() > mostBytes || len(d.files)+len(d.Skipped) > mostFiles {
-		return tooMuch(name)
+func (d *Documents) checkLimits(name string) error {
+	if d.text.Len() > maxBytes || len(d.files)+len(d.Skipped) > maxFiles {
+		return limitError(name)
 	}
 	return nil
 }
 
-func tooMuch(name string) error {
-	return usage.Errorf("with %s the documents pass the limit of %d MB of text or %d files; name fewer", name, mostBytes>>20, mostFiles)
+func limitError(name string) error {
+	return usage.Errorf("with %s the documents pass the limit of %d MB of text or %d files; name fewer", name, maxBytes>>20, maxFiles)
 }
 
 func (d *Documents) addFile(path string) error {
@@ -136,28 +143,30 @@ func (d *Documents) add(name, title string, source io.Reader) error {
 	if head, _ := input.Peek(input.Size()); bytes.ContainsRune(head, 0) {
 		return d.skip(name, notText)
 	}
-	text, err := io.ReadAll(io.LimitReader(input, mostBytes+1))
+	text, err := io.ReadAll(io.LimitReader(input, maxBytes+1))
 	switch {
 	case err != nil:
 		return d.skip(name, cannotRead(err))
-	case len(text) > mostBytes && isText(text[:bytes.LastIndexAny(text, " \n")+1]):
-		return tooMuch(name)
+	case len(text) > maxBytes && isText(text[:bytes.LastIndexAny(text, " \n")+1]):
+		return limitError(name)
 	case !isText(text):
 		return d.skip(name, notText)
 	case len(bytes.TrimSpace(text)) == 0:
 		return nil
 	}
-	// A heading ends the last file's, and a file's name often says what it is about.
+	// Each file gets its name as a heading. That ends the previous file's last section, and
+	// a name often says what the file is about.
 	fmt.Fprintf(&d.text, "\n\n# %s\n\n", engine.Defuse(strings.Join(strings.Fields(strings.ToValidUTF8(title, "")), " ")))
 	start := d.text.Len()
 	d.text.WriteString(engine.Defuse(norm.NFC.String(lineEnds.Replace(string(text)))))
 	d.files = append(d.files, file{name, start, d.text.Len()})
-	return d.withinLimits(name)
+	return d.checkLimits(name)
 }
 
 func isText(text []byte) bool { return utf8.Valid(text) && !bytes.ContainsRune(text, 0) }
 
-// locate returns where a quote stands, at the given byte if it stands there.
+// locate returns the file and line of a quote. It looks at the given byte first, and else
+// takes the quote's first occurrence.
 func (d *Documents) locate(quote string, at int) (name string, line int, ok bool) {
 	text := d.text.String()
 	if at < 0 || at > len(text) || !strings.HasPrefix(text[at:], quote) {

@@ -15,8 +15,11 @@ import (
 // what the reply concludes with.
 func candidates(reply, question string, finished bool) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		lines := beforeRunOn(linesOf(reply), question)
-		if yieldMarked(firm, lines, yield) && finished && yieldMarked(loose, lines, yield) {
+		lines := beforeInventedQuestions(linesOf(reply), question)
+		if !yieldMarked(firm, lines, yield) || !finished {
+			return
+		}
+		if yieldMarked(loose, lines, yield) {
 			yield(conclusion(lines, question))
 		}
 	}
@@ -51,7 +54,8 @@ func linesOf(reply string) (lines []string) {
 	return lines
 }
 
-// yieldMarked reports whether yield wants more.
+// yieldMarked yields the marked values from last to first, and reports whether yield wants
+// more. A marker that ends its line has the next line for its value.
 func yieldMarked(kind markers, lines []string, yield func(string) bool) bool {
 	for i, line := range slices.Backward(lines) {
 		values := kind.values(line)
@@ -69,26 +73,29 @@ func yieldMarked(kind markers, lines []string, yield func(string) bool) bool {
 
 var newQuestion = regexp.MustCompile(`(?i)^\W*(?:question|q)[\s\d*]*:[*\s]*(.*)`)
 
-// beforeRunOn drops the questions that a model goes on to invent after it has
+// beforeInventedQuestions drops the questions that a model goes on to invent after it has
 // answered. Questions that lead up to its answer stay.
-func beforeRunOn(lines []string, question string) []string {
+func beforeInventedQuestions(lines []string, question string) []string {
 	if !slices.ContainsFunc(lines, newQuestion.MatchString) {
 		return lines // and spare the search for markers in every line
 	}
 	question = tasks.Normalize(question)
-	answered, final, ledUp := false, false, false
+	// final means that the last answer was called final, and inSubQuestion that the last
+	// question was not the one asked.
+	var answered, final, inSubQuestion bool
 	for i, line := range lines {
 		match := newQuestion.FindStringSubmatch(line)
 		switch {
 		case match == nil && len(firm.values(line)) > 0:
-			answered, final = true, strings.Contains(strings.ToLower(line), "final answer")
+			answered = true
+			final = strings.Contains(strings.ToLower(line), "final answer")
 		case match == nil:
 		case tasks.Normalize(match[1]) == question:
-			ledUp = false
-		case final || answered && !ledUp:
+			inSubQuestion = false
+		case final || answered && !inSubQuestion:
 			return lines[:i]
 		default:
-			ledUp = true
+			inSubQuestion = true
 		}
 	}
 	return lines
@@ -113,14 +120,14 @@ func conclusion(lines []string, question string) string {
 			return end
 		}
 	}
-	best, most := "", 0
+	best, mostShared := "", 0
 	for _, sentence := range statements {
-		if shared := prose.SharedWords(sentence, question); shared >= most && prose.Restates(sentence, question) {
-			best, most = sentence, shared
+		if shared := prose.SharedWords(sentence, question); shared >= mostShared && prose.Restates(sentence, question) {
+			best, mostShared = sentence, shared
 		}
 	}
-	isAll := len(statements) == 1 && len(lines) == 1
-	if best == "" && isAll && len(strings.Fields(tidy(statements[0], question))) <= prose.NameWords {
+	isWholeReply := len(statements) == 1 && len(lines) == 1
+	if best == "" && isWholeReply && len(strings.Fields(tidy(statements[0], question))) <= prose.NameWords {
 		return statements[0]
 	}
 	return best

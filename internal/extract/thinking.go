@@ -29,7 +29,8 @@ var thinkingMarks = []struct{ opens, closes string }{
 var thinkingMark = func() *regexp.Regexp {
 	var opens, closes []string
 	for _, marks := range thinkingMarks {
-		opens, closes = append(opens, marks.opens), append(closes, marks.closes)
+		opens = append(opens, marks.opens)
+		closes = append(closes, marks.closes)
 	}
 	return regexp.MustCompile(`(` + strings.Join(closes, "|") + `)|` + strings.Join(opens, "|"))
 }()
@@ -51,9 +52,11 @@ func marksIn(text string, n int) [][]int {
 // thinking that is never closed runs to the end.
 func SplitThinking(text string) (reply, thinking string) {
 	var said, thought []string
-	inside, start := false, 0
+	inside := false // a thought
+	start := 0
 	for _, mark := range marksIn(text, -1) {
-		piece, closes := text[start:mark[0]], mark[2] >= 0
+		piece := text[start:mark[0]]
+		closes := mark[2] >= 0
 		if _, ended := ownTurn(piece); ended && !inside {
 			break // what follows is a turn that the model made up
 		}
@@ -62,7 +65,8 @@ func SplitThinking(text string) (reply, thinking string) {
 		} else {
 			said = append(said, piece)
 		}
-		inside, start = !closes, mark[1]
+		inside = !closes
+		start = mark[1]
 	}
 	if start == 0 {
 		return text, ""
@@ -82,6 +86,7 @@ func BeginsInThought(text string) bool {
 	if len(marks) == 0 {
 		return false
 	}
-	before, closes := text[:marks[0][0]], marks[0][2] >= 0
+	before := text[:marks[0][0]]
+	closes := marks[0][2] >= 0
 	return closes && strings.TrimSpace(before) != ""
 }

@@ -76,13 +76,13 @@ func firstSentence(value string) string {
 }
 
 var (
-	verdict     = regexp.MustCompile(`(?i)^(yes|no)[,;] `)
+	yesOrNo     = regexp.MustCompile(`(?i)^(yes|no)[,;] `)
 	explanation = regexp.MustCompile(`(?:,? (?:because|since|as (?:stated|mentioned|shown|per)|according to|based on)\b|, (?:as|which|who)\b| \(\p{Ll}| [—–-] \p{Ll}|—\p{Ll}).*$`)
 )
 
 // withoutReasons takes the answer out of a sentence that explains it or restates the question.
 func withoutReasons(sentence, question string) string {
-	if match := verdict.FindStringSubmatch(sentence); match != nil {
+	if match := yesOrNo.FindStringSubmatch(sentence); match != nil {
 		return match[1]
 	}
 	if prose.Restates(sentence, question) && !choosesFrom(sentence, question) {

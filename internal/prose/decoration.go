@@ -14,16 +14,16 @@ var (
 		{`"`, `"`}, {"“", "”"}, {"„", "“"}, {"„", "”"}, {"‚", "‘"}, {"«", "»"}, {"»", "«"}, {"‹", "›"},
 		{"「", "」"}, {"『", "』"}, {"《", "》"}, {"〈", "〉"}, {"【", "】"}, {"[", "]"}, {"{", "}"},
 	}
-	// These do, as in "$5", "<5" or "Jones'".
+	// These can mean something alone, as in "$5", "<5" or "Jones'", and go only as a pair.
 	onlyTogether = []pair{{"(", ")"}, {"（", "）"}, {"'", "'"}, {"‘", "’"}, {"<", ">"}, {"$", "$"}}
 )
 
-// mostLayers is far above what a model writes, and keeps the time linear.
-const mostLayers = 12
+// maxLayers is far more decoration than a model writes. The limit keeps the time linear.
+const maxLayers = 12
 
 // TrimDecoration strips markup, emoji, quotes, brackets and a full stop from around text.
 func TrimDecoration(text string) string {
-	for range mostLayers {
+	for range maxLayers {
 		trimmed := trimPair(trimFullStop(trimMarkup(text)))
 		if trimmed == text {
 			break

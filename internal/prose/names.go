@@ -50,7 +50,8 @@ func IsName(text string) bool {
 
 // SharedWords counts the words of substance that text has from the question.
 func SharedWords(text, question string) int {
-	asked, shared := wordSet(PlainWords(question)), 0
+	asked := wordSet(PlainWords(question))
+	shared := 0
 	for word := range wordSet(PlainWords(text)) {
 		if asked[word] && !openers[word] {
 			shared++
@@ -87,7 +88,8 @@ func linksTwoNames(text string) bool {
 // NewNames returns the distinct runs of capitalised words and numbers in a
 // sentence that the question does not have.
 func NewNames(sentence, question string) []string {
-	asked, seen := wordSet(PlainWords(question)), map[string]bool{}
+	asked := wordSet(PlainWords(question))
+	seen := map[string]bool{}
 	isNew := func(word string) bool { return !asked[word] && !joiners[word] }
 	var names, run []string
 	endRun := func() {
@@ -96,13 +98,15 @@ func NewNames(sentence, question string) []string {
 		}
 		name := strings.Join(run, " ")
 		if name != "" && !seen[name] && slices.ContainsFunc(strings.Fields(PlainWords(name)), isNew) {
-			names, seen[name] = append(names, name), true
+			names = append(names, name)
+			seen[name] = true
 		}
 		run = nil
 	}
 	for i, raw := range strings.Fields(sentence) {
 		word := TrimDecoration(possessive.ReplaceAllString(strings.Trim(raw, "()!"), ""))
-		switch opener := openers[strings.ToLower(word)]; {
+		opener := openers[strings.ToLower(word)]
+		switch {
 		case StartsUpper(word) && (!opener || i > 0 && len(run) > 0):
 			run = append(run, word)
 		case len(run) > 0 && (word == "of" || joiners[word] && !opener):

@@ -36,13 +36,14 @@ type automaton struct {
 	result Result
 }
 
-const mostRepairs = 2
+const maxRepairs = 2
 
 // call asks, and asks again for as long as the reply is not well formed.
 func (a *automaton) call(ctx context.Context, prompt Prompt, template, form string, wellFormed func(Reply) bool) (first, last Reply, err error) {
 	first, err = ask(ctx, a.model, prompt, template, a.data)
-	last, a.data.Form = first, form
-	for repairs := 0; err == nil && repairs < mostRepairs && !wellFormed(last); repairs++ {
+	last = first
+	a.data.Form = form
+	for repairs := 0; err == nil && repairs < maxRepairs && !wellFormed(last); repairs++ {
 		last, err = ask(ctx, a.model, Prompt{Role: "repair", After: last.Number}, "automaton-repair", a.data)
 	}
 	return first, last, err
@@ -71,8 +72,10 @@ func (a *automaton) search(ctx context.Context) (state, error) {
 	if finding.Outcome != trace.Answered {
 		return a.summarise, err
 	}
-	step.Finding, step.Quote = finding.Answer, quoteIn(reply.Text, a.data.Context, finding.Answer)
-	if a.data.Steps = append(a.data.Steps, step); sameWords(step.SubQuestion, a.data.Question) || len(a.data.Steps) >= a.data.StepLimit {
+	step.Finding = finding.Answer
+	step.Quote = quoteIn(reply.Text, a.data.Context, finding.Answer)
+	a.data.Steps = append(a.data.Steps, step)
+	if sameWords(step.SubQuestion, a.data.Question) || len(a.data.Steps) >= a.data.StepLimit {
 		return a.summarise, err
 	}
 	return a.judge, err

@@ -36,7 +36,8 @@ type chain struct {
 }
 
 func (m infoQA) solve(ctx context.Context, p Problem, model Model) (Result, error) {
-	switch sequential := len(p.Walk.Inputs) > 0; {
+	sequential := len(p.Walk.Inputs) > 0
+	switch {
 	case sequential && m.decompose:
 		return m.walk(ctx, p, model)
 	case sequential:
@@ -73,7 +74,8 @@ func (c *chain) hop(ctx context.Context, advance advancer) (*Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		if c.next = questionIn(reply); c.next == "" && reply.Cut != "" {
+		c.next = questionIn(reply)
+		if c.next == "" && reply.Cut != "" {
 			return &Result{Outcome: reply.Cut}, nil
 		}
 	}
@@ -90,7 +92,8 @@ func (c *chain) hop(ctx context.Context, advance advancer) (*Result, error) {
 		return nil, err
 	}
 	finding := reading.Result(step.SubQuestion)
-	step.Finding, step.Quote = finding.Answer, quoteIn(reading.Text, c.problem.Context, finding.Answer)
+	step.Finding = finding.Answer
+	step.Quote = quoteIn(reading.Text, c.problem.Context, finding.Answer)
 	c.steps = append(c.steps, step)
 	if finding.Outcome != trace.Answered || sameWords(step.SubQuestion, question) {
 		return &finding, nil
@@ -113,7 +116,8 @@ func (c *chain) contract(ctx context.Context, _ Reply, finding Result) (*Result,
 	case rest == "" || saysDone.MatchString(reply.Text) || sameWords(rest, c.problem.Question) || sameWords(rest, step.SubQuestion):
 		return &finding, nil // nothing was left to replace
 	}
-	step.Contracted, c.problem.Question = rest, rest
+	step.Contracted = rest
+	c.problem.Question = rest
 	return nil, nil
 }
 
@@ -123,7 +127,8 @@ func (c *chain) keepEverything(ctx context.Context, reading Reply, finding Resul
 	if err != nil {
 		return nil, err
 	}
-	c.past, c.next = reply.Number, questionIn(reply)
+	c.past = reply.Number
+	c.next = questionIn(reply)
 	result := reply.Result(c.problem.Question)
 	switch {
 	case c.next == "" && result.Outcome != trace.Unparsed && !saysDone.MatchString(reply.Text):
@@ -154,23 +159,29 @@ func beforeInventedExample(reply string) string {
 // questionIn returns the question that a reply was asked to write, or "". A line
 // labelled as a new question comes before one that merely repeats "Question:".
 func questionIn(reply Reply) string {
+	// The kinds of line, from the least trusted to the most.
+	const (
+		repeated = iota + 1
+		unlabelled
+		labelledNew
+	)
 	best, bestRank := "", 0
 	if reply.Cut != "" {
 		reply.Text = extract.WholeLines(reply.Text)
 	}
 	for line := range strings.Lines(reply.Text) {
 		label := questionLabel.FindStringSubmatch(line)
-		text, rank := strings.TrimSpace(line), 2
+		text, rank := strings.TrimSpace(line), unlabelled
 		if label != nil {
-			text, rank = line[len(label[0]):], 3
+			text, rank = line[len(label[0]):], labelledNew
 			if strings.EqualFold(strings.TrimSpace(label[1]), "question") {
-				rank = 1
+				rank = repeated
 			}
 		}
 		text, _, isQuestion := strings.Cut(prose.WithoutListMarker(text), "?")
 		text = strings.Trim(strings.ReplaceAll(text, "**", ""), " \r\n`\"“”")
 		// Unlabelled text counts only with a question mark.
-		if (isQuestion || rank == 3 && strings.Contains(text, " ")) && text != "" && rank > bestRank {
+		if (isQuestion || rank == labelledNew && strings.Contains(text, " ")) && text != "" && rank > bestRank {
 			best, bestRank = strings.TrimSuffix(text, ".")+"?", rank
 		}
 	}
@@ -187,8 +198,8 @@ func quoteIn(reply, context, finding string) string {
 	for _, sentence := range sentences {
 		for piece := range strings.FieldsFuncSeq(sentence, func(r rune) bool { return strings.ContainsRune("\"“”*:>", r) }) {
 			piece = strings.TrimSpace(piece)
-			if finding != "" && strings.Count(piece, " ") >= 2+strings.Count(finding, " ") &&
-				strings.Contains(piece, finding) && strings.Contains(context, piece) {
+			isSentence := strings.Count(piece, " ") >= 2+strings.Count(finding, " ") // two words more than the finding
+			if finding != "" && isSentence && strings.Contains(piece, finding) && strings.Contains(context, piece) {
 				return piece
 			}
 		}

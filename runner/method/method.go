@@ -67,8 +67,8 @@ func All() []Method {
 		{Name: "infoqa-no-pruning", Asides: true, Version: 2, Solve: infoQA{decompose: true}.solve},
 		{Name: "fsm-prompting", Asides: true, Needs: aQuestion, Version: 2, Solve: fsmPrompting},
 		{Name: "turn-by-turn", Needs: aWalk, Version: 1, Solve: turnByTurn},
-		{Name: "infoqa-retrieve", Shows: mostShown, Needs: aQuestion, Version: 3, Solve: infoQARetrieve},
-		{Name: "retrieve-direct", Shows: mostShown, Needs: aQuestion, Version: 2, Solve: retrieveDirect},
+		{Name: "infoqa-retrieve", Shows: maxShownTokens, Needs: aQuestion, Version: 3, Solve: infoQARetrieve},
+		{Name: "retrieve-direct", Shows: maxShownTokens, Needs: aQuestion, Version: 2, Solve: retrieveDirect},
 	}
 	for i, m := range all {
 		all[i].Label = names.Method(m.Name)
@@ -179,10 +179,12 @@ func ask(ctx context.Context, model Model, prompt Prompt, name string, data prom
 	if err := cmp.Or(data.prompts, prompts).ExecuteTemplate(&text, name, data); err != nil {
 		return Reply{}, err
 	}
-	prompt.Text, prompt.Steps = strings.TrimSpace(text.String()), cmp.Or(data.Step.Inputs, len(data.Walk.Inputs))
+	prompt.Text = strings.TrimSpace(text.String())
+	prompt.Steps = cmp.Or(data.Step.Inputs, len(data.Walk.Inputs))
 	reply, err := model.Ask(ctx, prompt)
-	var ended bool
-	if reply.Text, ended = extract.Said(reply.Text); ended {
+	said, ended := extract.Said(reply.Text)
+	reply.Text = said
+	if ended { // only what the model made up after its turn was cut off
 		reply.Cut = ""
 	}
 	return reply, err

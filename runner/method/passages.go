@@ -29,8 +29,8 @@ func (p passage) spans() (all []trace.Span) {
 }
 
 const (
-	// longestPassage, in bytes, cuts text that has no sentences.
-	longestPassage = 800
+	// maxPassageBytes cuts text that has no sentences.
+	maxPassageBytes = 800
 	// shortLine is less than any width at which prose is wrapped.
 	shortLine = 60
 )
@@ -47,15 +47,18 @@ var (
 func passagesOf(context string) (all []passage) {
 	var section trace.Span
 	for _, at := range paragraph.FindAllStringIndex(context, -1) {
-		heading, antecedent := section, trace.Span{}
+		heading := section
+		var antecedent trace.Span
 		blocks := blocksOf(context, at[0], at[1])
 		for i, block := range blocks {
 			text := context[block.Start:block.Stop]
 			last, _ := utf8.DecodeLastRuneInString(text)
-			if strings.HasPrefix(text, "#") && ownLine.MatchString(text) && len(text) < longestPassage {
+			if strings.HasPrefix(text, "#") && ownLine.MatchString(text) && len(text) < maxPassageBytes {
 				section, heading = block, block
 				continue
-			} else if i == 0 && len(blocks) > 1 && len(text) < shortLine && !strings.ContainsRune(".!?。", last) && !ownLine.MatchString(text) {
+			}
+			isTitleLine := i == 0 && len(blocks) > 1 && len(text) < shortLine && !strings.ContainsRune(".!?。", last) && !ownLine.MatchString(text)
+			if isTitleLine {
 				heading = block // and a passage, as it may be a line like any other
 			}
 			for _, span := range sentenceSpans(context, block) {
@@ -86,18 +89,20 @@ func blocksOf(context string, start, stop int) (blocks []trace.Span) {
 		} else {
 			blocks = append(blocks, span)
 		}
-		start, wrapped = start+len(line), span.Stop-span.Start >= shortLine && first != '#'
+		start += len(line)
+		wrapped = span.Stop-span.Start >= shortLine && first != '#'
 	}
 	return blocks
 }
 
+// sentenceSpans cuts a block into sentences, and any that is too long again at a space.
 func sentenceSpans(context string, block trace.Span) (spans []trace.Span) {
 	start := block.Start
 	add := func(stop int) {
 		for start < stop {
 			cut := stop
-			if stop-start > longestPassage {
-				cut = start + longestPassage
+			if stop-start > maxPassageBytes {
+				cut = start + maxPassageBytes
 				if space := strings.LastIndexAny(context[start:cut], " \n"); space > 0 {
 					cut = start + space
 				}

@@ -9,18 +9,21 @@ import (
 )
 
 const (
+	// firstPassages is how many of the best passages a first reading shows.
 	firstPassages = 8
-	mostScans     = 10
-	mostRetreats  = 2
-	// mostShown is the tokens of a window and the sentences kept.
-	mostShown = 2000
+	// maxScans is how many further pages one hop may read.
+	maxScans = 10
+	// maxBacktracks is how often a trial may take a hop back.
+	maxBacktracks = 2
+	// maxShownTokens is about the size of a page and the sentences kept.
+	maxShownTokens = 2000
 )
 
 // retrieveDirect is the control for infoQARetrieve: the same ranking, and one call.
 func retrieveDirect(ctx context.Context, p Problem, model Model) (Result, error) {
 	x := newIndex(p.Context)
 	order := x.rank(x.queryOf(p.Question))
-	reply, err := ask(ctx, model, Prompt{Role: "answer", Show: x.spans(x.window(order, firstPassages))}, "direct", promptData{Problem: p})
+	reply, err := ask(ctx, model, Prompt{Role: "answer", Show: x.spans(x.page(order, firstPassages))}, "direct", promptData{Problem: p})
 	return p.answerIn(reply), err
 }
 
@@ -28,56 +31,66 @@ func retrieveDirect(ctx context.Context, p Problem, model Model) (Result, error)
 // as far as that goes, and has the model read for the rest. A hop that finds nothing
 // takes back the one before it.
 func infoQARetrieve(ctx context.Context, p Problem, model Model) (Result, error) {
-	t := &trail{Problem: p, model: model, index: newIndex(p.Context), tried: map[int]bool{}}
+	r := &retriever{Problem: p, model: model, index: newIndex(p.Context), tried: map[int]bool{}}
 	// Whatever a model found in a text that has none of the question's names would be about something else.
-	if names := t.terms(strings.Join(namesIn(p.Question), " ")); names != nil && !slices.ContainsFunc(names, func(term string) bool { return t.holders[term] != nil }) {
+	nameTerms := r.terms(strings.Join(namesIn(p.Question), " "))
+	if nameTerms != nil && !slices.ContainsFunc(nameTerms, func(term string) bool { return r.postings[term] != nil }) {
 		return Result{Outcome: trace.OutOfSteps}, nil
 	}
 	var deepest []trace.Step
-	for retreats := 0; len(t.links) < p.StepLimit; {
-		before := len(t.links)
-		if unwrapped, err := t.unwrap(ctx); err != nil {
+	backtracks := 0
+	for len(r.facts) < p.StepLimit {
+		before := len(r.facts)
+		unwrapped, err := r.unwrap(ctx)
+		if err != nil {
 			return Result{}, err
-		} else if unwrapped {
+		}
+		if unwrapped {
 			continue
 		}
-		if end, err := t.read(ctx); err != nil {
+		end, err := r.read(ctx)
+		if err != nil {
 			return Result{}, err
-		} else if end != nil {
-			return t.result(*end), nil
-		} else if len(t.links) > before {
+		}
+		if end != nil {
+			return r.result(*end), nil
+		}
+		if len(r.facts) > before {
 			continue
 		}
-		if steps := t.steps(); len(steps) > len(deepest) {
+		if steps := r.steps(); len(steps) > len(deepest) {
 			deepest = steps
 		}
-		if retreats++; before == 0 || retreats > mostRetreats {
+		backtracks++
+		if before == 0 || backtracks > maxBacktracks {
 			return Result{Outcome: trace.OutOfSteps, Steps: deepest}, nil
 		}
-		t.links = t.links[:before-1]
+		r.facts = r.facts[:before-1]
 	}
-	return t.result(Result{Outcome: trace.OutOfSteps}), nil
+	return r.result(Result{Outcome: trace.OutOfSteps}), nil
 }
 
-// read shows ever more until it has added a link or come to an end. It does neither
+// read shows ever more until it has added a fact or come to an end. It does neither
 // if no reading helps.
-func (t *trail) read(ctx context.Context) (*Result, error) {
-	order := slices.DeleteFunc(t.rank(t.wanted()), func(i int) bool { return t.tried[i] })
-	chosen, err := t.narrowed(ctx, order)
+func (r *retriever) read(ctx context.Context) (*Result, error) {
+	order := slices.DeleteFunc(r.rank(r.wanted()), func(i int) bool { return r.tried[i] })
+	chosen, err := r.narrowed(ctx, order)
 	if err != nil {
 		return nil, err
 	}
-	data := promptData{Problem: t.Problem}
-	if t.remaining() != t.Question {
-		data.Step.Contracted = t.remaining()
+	data := promptData{Problem: r.Problem}
+	if r.remaining() != r.Question {
+		data.Step.Contracted = r.remaining()
 	}
-	before := len(t.links)
-	for _, r := range t.readings(chosen, order) {
-		data.MayDecline = !r.chosen // the choice has offered that
-		reply, err := ask(ctx, t.model, Prompt{Role: r.role, Show: t.spans(append(t.kept(), r.passages...))}, "retrieve", data)
+	before := len(r.facts)
+	for _, shown := range r.readings(chosen, order) {
+		data.MayDecline = !shown.chosen // the choice has offered that
+		reply, err := ask(ctx, r.model, Prompt{Role: shown.role, Show: r.spans(append(r.kept(), shown.passages...))}, "retrieve", data)
 		if err != nil {
 			return nil, err
-		} else if end := t.judge(reply, r); end != nil || len(t.links) > before {
+		}
+		end := r.interpret(reply, shown)
+		if end != nil || len(r.facts) > before {
 			return end, nil
 		}
 	}
@@ -92,19 +105,20 @@ type reading struct {
 	chosen bool
 }
 
-// readings lists what the model chose, then the best few passages, and then full windows.
-func (t *trail) readings(chosen, order []int) (all []reading) {
+// readings lists what the model chose, then the best few passages, and then full pages.
+func (r *retriever) readings(chosen, order []int) (all []reading) {
 	if len(chosen) > 0 {
 		all = append(all, reading{role: "read", passages: chosen, chosen: true})
 	}
-	shown := t.window(order, firstPassages)
+	shown := r.page(order, firstPassages)
 	// With nothing left to show, the kept sentences may still hold the answer.
-	if len(shown) > 0 || len(t.links) > 0 {
+	if len(shown) > 0 || len(r.facts) > 0 {
 		all = append(all, reading{role: "read", passages: shown})
 	}
-	for range mostScans {
+	for range maxScans {
 		order = order[len(shown):]
-		if shown = t.window(order, len(order)); len(shown) > 0 {
+		shown = r.page(order, len(order))
+		if len(shown) > 0 {
 			all = append(all, reading{role: "scan", passages: shown})
 		}
 	}

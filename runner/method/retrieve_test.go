@@ -39,7 +39,7 @@ func TestPassagesLoseNoText(t *testing.T) {
 		text := strings.Join(rapid.SliceOf(pieces).Draw(t, "pieces"), "")
 		x, joined := newIndex(text), ""
 		for i := range x.passages {
-			if joined += x.sentence(i); len(x.sentence(i)) > longestPassage || strings.ToValidUTF8(x.sentence(i), "") != x.sentence(i) {
+			if joined += x.sentence(i); len(x.sentence(i)) > maxPassageBytes || strings.ToValidUTF8(x.sentence(i), "") != x.sentence(i) {
 				t.Fatalf("got the passage %q", x.sentence(i))
 			}
 		}
@@ -122,7 +122,7 @@ func TestRetrieval(t *testing.T) {
 		if err != nil || result.Answer != c.answer || (result.Outcome == trace.Answered) != (c.answer != "") || !slices.Equal(quotes, c.quotes) || heard < len(quotes) {
 			t.Errorf("%s: got %+v, %v", name, result, err)
 		}
-		if model.most > windowBytes+500 || model.calls > 3*(2+mostScans) {
+		if model.most > pageBytes+500 || model.calls > 3*(2+maxScans) {
 			t.Errorf("%s: %d calls, of up to %d bytes", name, model.calls, model.most)
 		}
 	}
@@ -171,8 +171,8 @@ func TestAChoiceIsNotSwayedByLetters(t *testing.T) {
 		},
 	} {
 		for _, order := range [][]int{{0, 1, 2}, {2, 0, 1}, {1, 2, 0}} {
-			trail := &trail{model: model, index: newIndex(strings.Join(sentences, " "))}
-			if got, ok, err := trail.choose(t.Context(), "Tern", "the maker of Tern", order); got != 2 || !ok || err != nil {
+			retriever := &retriever{model: model, index: newIndex(strings.Join(sentences, " "))}
+			if got, ok, err := retriever.choose(t.Context(), "Tern", "the maker of Tern", order); got != 2 || !ok || err != nil {
 				t.Errorf("%s, in the order %v: chose %d, %v, %v", name, order, got, ok, err)
 			}
 		}

@@ -19,21 +19,24 @@ import (
 type index struct {
 	context  string
 	passages []passage
-	// holders lists, for each term, the passage of each of its occurrences, in order.
-	holders map[string][]int32
-	lengths []float64
-	mean    float64
-	stems   map[string]string
+	// postings lists, for each term, the passage of each of its occurrences, in order.
+	postings map[string][]int32
+	// lengths counts the terms of each passage.
+	lengths    []float64
+	meanLength float64
+	// stems caches the stem of each word.
+	stems map[string]string
 }
 
 func newIndex(context string) *index {
-	x := &index{context: context, passages: passagesOf(context), holders: map[string][]int32{}, stems: map[string]string{}}
+	x := &index{context: context, passages: passagesOf(context), postings: map[string][]int32{}, stems: map[string]string{}}
 	for i := range x.passages {
 		terms := x.terms(x.text(i))
 		for _, term := range terms {
-			x.holders[term] = append(x.holders[term], int32(i))
+			x.postings[term] = append(x.postings[term], int32(i))
 		}
-		x.lengths, x.mean = append(x.lengths, float64(len(terms))), x.mean+float64(len(terms))/float64(len(x.passages))
+		x.lengths = append(x.lengths, float64(len(terms)))
+		x.meanLength += float64(len(terms)) / float64(len(x.passages))
 	}
 	return x
 }
@@ -92,7 +95,8 @@ func (x *index) queryOf(question string) query {
 	q := query{}
 	for _, w := range word.FindAllString(question, -1) {
 		for _, term := range x.terms(w) {
-			if q[term] = max(q[term], 1); prose.StartsUpper(w) {
+			q[term] = max(q[term], 1)
+			if prose.StartsUpper(w) {
 				q[term] = nameWeight
 			}
 		}
@@ -109,32 +113,34 @@ func (x *index) rank(q query) (order []int) {
 	scores := make([]float64, len(x.passages))
 	for _, term := range slices.Sorted(maps.Keys(q)) { // a fixed order, since sums are rounded
 		counts := map[int32]float64{}
-		for _, i := range x.holders[term] {
+		for _, i := range x.postings[term] {
 			counts[i]++
 		}
 		n := float64(len(counts))
 		rarity := math.Log(1 + (float64(len(scores))-n+0.5)/(n+0.5))
 		for i, f := range counts {
-			scores[i] += q[term] * rarity * f * (bm25K + 1) / (f + bm25K*(1-bm25B+bm25B*x.lengths[i]/x.mean))
+			scores[i] += q[term] * rarity * f * (bm25K + 1) / (f + bm25K*(1-bm25B+bm25B*x.lengths[i]/x.meanLength))
 		}
 	}
 	for i := range scores {
-		order, scores[i] = append(order, i), math.Round(scores[i]*1e6) // alike on every processor
+		order = append(order, i)
+		scores[i] = math.Round(scores[i] * 1e6) // so that ties are the same on every processor
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
 	return order
 }
 
-// window takes passages from the front, up to a count and windowBytes.
-func (x *index) window(order []int, most int) []int {
+// page takes passages from the front of order, up to maxCount and pageBytes, but at least one.
+func (x *index) page(order []int, maxCount int) []int {
 	size := 0
 	for n, i := range order {
-		if size += len(x.text(i)); n == most || n > 0 && size > windowBytes {
+		size += len(x.text(i))
+		if n == maxCount || n > 0 && size > pageBytes {
 			return order[:n]
 		}
 	}
 	return order
 }
 
-// windowBytes is about 1,000 tokens of prose.
-const windowBytes = 4000
+// pageBytes is about 1,000 tokens of prose.
+const pageBytes = 4000

@@ -10,24 +10,24 @@ import (
 
 // unwrap takes a hop that needs no sub-question: the model chooses the sentence that
 // fits the innermost description, and its new name takes the description's place.
-func (t *trail) unwrap(ctx context.Context) (bool, error) {
-	nested := descriptionsIn(t.remaining())
-	if len(nested) == 0 || !t.unwrapping() {
+func (r *retriever) unwrap(ctx context.Context) (bool, error) {
+	nested := descriptionsIn(r.remaining())
+	if len(nested) == 0 || !r.unwrapping() {
 		return false, nil
 	}
 	inner := nested[0]
-	passage, ok, err := t.chooseAbout(ctx, inner.name, inner.text())
+	passage, ok, err := r.chooseAbout(ctx, inner.name, inner.text())
 	if !ok {
 		return false, err
 	}
-	next := link{passage: passage}
-	if names := t.newNames(passage); len(names) == 1 {
+	next := fact{passage: passage}
+	if names := r.newNames(passage); len(names) == 1 {
 		next.finding = names[0]
 	} else {
-		problem := t.Problem
+		problem := r.Problem
 		problem.Question = "Who or what is " + inner.text() + "?"
-		reply, err := ask(ctx, t.model, Prompt{Role: "name", Show: t.spans([]int{passage})}, "direct", promptData{Problem: problem})
-		found, ok := t.newLink(reply.Result(problem.Question).Answer, []int{passage})
+		reply, err := ask(ctx, r.model, Prompt{Role: "name", Show: r.spans([]int{passage})}, "direct", promptData{Problem: problem})
+		found, ok := r.newFact(reply.Result(problem.Question).Answer, []int{passage})
 		if err != nil || !ok {
 			return false, err
 		}
@@ -35,51 +35,55 @@ func (t *trail) unwrap(ctx context.Context) (bool, error) {
 	}
 	// "the fields of X" is only part of "the province that contains the fields of X".
 	// A sentence shows that by having the word before it.
-	if before := t.terms(inner.question[:inner.start]); len(before) > 0 && slices.Contains(t.terms(t.sentence(passage)), before[len(before)-1]) {
+	before := r.terms(inner.question[:inner.start])
+	if len(before) > 0 && slices.Contains(r.terms(r.sentence(passage)), before[len(before)-1]) {
 		if len(nested) == 1 {
 			return false, nil
 		}
 		inner = nested[1]
 	}
-	next.goal, next.remaining = inner.text(), inner.replacedBy(next.finding)
-	t.add(next)
+	next.goal = inner.text()
+	next.remaining = inner.replacedBy(next.finding)
+	r.add(next)
 	return true, nil
 }
 
-// unwrapping reports whether the remaining question knows of every link.
-func (t *trail) unwrapping() bool { return len(t.links) == 0 || t.links[len(t.links)-1].goal != "" }
+// unwrapping reports whether every fact so far was found by unwrap, and so is already
+// written into the remaining question.
+func (r *retriever) unwrapping() bool { return len(r.facts) == 0 || r.facts[len(r.facts)-1].goal != "" }
 
 // chooseAbout offers the model the best passages that have a name.
-func (t *trail) chooseAbout(ctx context.Context, name, goal string) (int, bool, error) {
-	order := t.rank(t.queryOf(goal))
+func (r *retriever) chooseAbout(ctx context.Context, name, goal string) (int, bool, error) {
+	order := r.rank(r.queryOf(goal))
 	holders := map[int]bool{}
-	for _, term := range t.terms(name) {
-		for _, i := range t.holders[term] {
+	for _, term := range r.terms(name) {
+		for _, i := range r.postings[term] {
 			holders[int(i)] = true
 		}
 	}
-	about := t.window(slices.DeleteFunc(order, func(i int) bool { return !holders[i] || t.tried[i] || !mentions(t.text(i), name) }), len(letters)-1)
+	candidates := slices.DeleteFunc(order, func(i int) bool { return !holders[i] || r.tried[i] || !mentions(r.text(i), name) })
+	about := r.page(candidates, len(letters)-1) // one letter is "None"
 	if len(about) == 0 {
 		return 0, false, nil
 	}
-	return t.choose(ctx, name, goal, about)
+	return r.choose(ctx, name, goal, about)
 }
 
 // narrowed returns the passage that the model chooses for a question about one name,
 // and the best others under its heading. It is empty for any other question.
-func (t *trail) narrowed(ctx context.Context, order []int) ([]int, error) {
-	question := t.remaining()
+func (r *retriever) narrowed(ctx context.Context, order []int) ([]int, error) {
+	question := r.remaining()
 	names := namesIn(question)
-	if len(names) != 1 || !t.unwrapping() {
+	if len(names) != 1 || !r.unwrapping() {
 		return nil, nil
 	}
-	chosen, ok, err := t.chooseAbout(ctx, names[0], question)
+	chosen, ok, err := r.chooseAbout(ctx, names[0], question)
 	if !ok {
 		return nil, err
 	}
-	heading := t.passages[chosen].heading
-	beside := slices.DeleteFunc(slices.Clone(order), func(i int) bool { return i == chosen || heading == (trace.Span{}) || t.passages[i].heading != heading })
-	return append([]int{chosen}, t.window(beside, besideChosen)...), nil
+	heading := r.passages[chosen].heading
+	beside := slices.DeleteFunc(slices.Clone(order), func(i int) bool { return i == chosen || heading == (trace.Span{}) || r.passages[i].heading != heading })
+	return append([]int{chosen}, r.page(beside, besideChosen)...), nil
 }
 
 const besideChosen = 2

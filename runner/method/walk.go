@@ -16,11 +16,13 @@ func (p Problem) answerIn(reply Reply) Result {
 		return reply.Result(p.Question)
 	}
 	// The start may be the answer, so it must not count as a word of the question.
-	result, last := reply.Result(p.Walk.Question("", nil)), -1
+	result := reply.Result(p.Walk.Question("", nil))
+	last := -1 // where the last state so far stands in the answer
 	said := " " + prose.PlainWords(result.Answer) + " "
 	for _, state := range p.States {
 		if at := strings.LastIndex(said, " "+prose.PlainWords(state)+" "); at > last {
-			result.Answer, last = state, at
+			result.Answer = state
+			last = at
 		}
 	}
 	return result
@@ -30,9 +32,11 @@ func (p Problem) answerIn(reply Reply) Result {
 // pruning, a call sees only the context, the current state and the next inputs.
 func (m infoQA) walk(ctx context.Context, p Problem, model Model) (result Result, err error) {
 	var steps []trace.Step
-	state, past := p.Walk.Start, 0
+	state := p.Walk.Start
+	past := 0 // the last reply of the conversation that is kept without pruning
 	for inputs := range slices.Chunk(p.Walk.Inputs, max(p.Walk.Chunk, 1)) {
-		step, prompt := trace.Step{SubQuestion: p.Walk.Question(state, inputs), Inputs: len(inputs)}, Prompt{Role: "answer", After: past}
+		step := trace.Step{SubQuestion: p.Walk.Question(state, inputs), Inputs: len(inputs)}
+		prompt := Prompt{Role: "answer", After: past}
 		if past == 0 {
 			prompt.Show = p.Whole()
 		}
@@ -41,8 +45,11 @@ func (m infoQA) walk(ctx context.Context, p Problem, model Model) (result Result
 			return Result{}, err
 		}
 		result = p.answerIn(reply)
-		step.Finding, step.Quote = result.Answer, quoteIn(reply.Text, p.Context, result.Answer)
-		if steps, state = append(steps, step), result.Answer; result.Outcome != trace.Answered {
+		step.Finding = result.Answer
+		step.Quote = quoteIn(reply.Text, p.Context, result.Answer)
+		steps = append(steps, step)
+		state = result.Answer
+		if result.Outcome != trace.Answered {
 			break
 		}
 		if !m.prune {
@@ -59,16 +66,21 @@ func turnByTurn(ctx context.Context, p Problem, model Model) (result Result, err
 	var steps []trace.Step
 	var reply Reply
 	for i := range p.Walk.Inputs {
-		step, prompt, name := trace.Step{SubQuestion: p.Walk.Inputs[i], Inputs: 1}, Prompt{Role: "turn", After: reply.Number}, "next-turn"
+		step := trace.Step{SubQuestion: p.Walk.Inputs[i], Inputs: 1}
+		prompt := Prompt{Role: "turn", After: reply.Number}
+		name := "next-turn"
 		if i == 0 {
-			step.SubQuestion, prompt.Show, name = p.Walk.Question(p.Walk.Start, p.Walk.Inputs[:1]), p.Whole(), "first-turn"
+			step.SubQuestion = p.Walk.Question(p.Walk.Start, p.Walk.Inputs[:1])
+			prompt.Show = p.Whole()
+			name = "first-turn"
 		}
 		if reply, err = ask(ctx, model, prompt, name, promptData{Problem: p, Step: step}); err != nil {
 			return Result{}, err
 		}
 		result = p.answerIn(reply)
 		step.Finding = result.Answer
-		if steps = append(steps, step); reply.Cut != "" && result.Outcome != trace.Answered {
+		steps = append(steps, step)
+		if reply.Cut != "" && result.Outcome != trace.Answered {
 			break // the window is full, or a runaway reply would fill it
 		}
 	}
