@@ -44,8 +44,8 @@ type record struct {
 	err   error
 }
 
-// A grid is one way to find rows in a file: a workbook's sheet, or text split at one separator.
-type grid struct {
+// A source is one way to find rows in a file: a workbook's sheet, or text split at one separator.
+type source struct {
 	// sheet is its name in the workbook, or "".
 	sheet   string
 	records iter.Seq[record]
@@ -55,37 +55,37 @@ type grid struct {
 // It refuses input of more than limit bytes.
 func Read(name string, input io.Reader, limit int64, columns []Column) ([]Row, error) {
 	data, err := io.ReadAll(io.LimitReader(transform.NewReader(input, encoding.BOMOverride(transform.Nop)), limit+1))
-	var grids []grid
+	var sources []source
 	switch {
 	case err != nil:
 		return nil, usage.Errorf("%s cannot be read (%w); name a whole CSV file", name, err)
 	case int64(len(data)) > limit:
 		return nil, usage.Errorf("%s is larger than %d MB; split it", name, limit>>20)
 	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
-		if grids, err = workbookGrids(data, limit); err != nil {
+		if sources, err = workbookSources(data, limit); err != nil {
 			return nil, usage.Errorf("%s is no XLSX workbook that can be read (%w); unpack it, or save it as CSV", name, err)
 		}
 	case bytes.ContainsRune(data, 0):
 		return nil, usage.Errorf("%s is not text; save it as XLSX, or as CSV in UTF-8", name)
 	default:
-		grids = textGrids(string(data))
+		sources = textSources(string(data))
 	}
-	chosen, h, err := choose(name, grids, columns)
+	chosen, h, err := choose(name, sources, columns)
 	if err != nil {
 		return nil, err
 	}
 	return readRows(name, chosen, h, columns)
 }
 
-// choose returns the grid that has a complete header.
-func choose(name string, grids []grid, columns []Column) (chosen grid, best header, err error) {
-	for _, g := range grids {
-		h := findHeader(g, columns)
-		if h.isComplete() && best.isComplete() && g.sheet != "" {
-			return g, h, usage.Errorf("%s has such a table on the sheets %q and %q; join them, or hide all but one", name, chosen.sheet, g.sheet)
+// choose returns the source that has a complete header.
+func choose(name string, sources []source, columns []Column) (chosen source, best header, err error) {
+	for _, src := range sources {
+		h := findHeader(src, columns)
+		if h.isComplete() && best.isComplete() && src.sheet != "" {
+			return src, h, usage.Errorf("%s has such a table on the sheets %q and %q; join them, or hide all but one", name, chosen.sheet, src.sheet)
 		}
 		if h.isBetterThan(best) {
-			chosen, best = g, h
+			chosen, best = src, h
 		}
 	}
 	switch {
@@ -94,28 +94,29 @@ func choose(name string, grids []grid, columns []Column) (chosen grid, best head
 	case best.missing != nil:
 		err = usage.Errorf("%s, line %d: %w %s, only %s; add it, or rename the one that holds it",
 			name, best.line, ErrNoColumn, strings.Join(best.missing, " and no column "), List(best.headings))
-	case best.twice != "":
-		err = usage.Errorf("%s, line %d: two columns are called %s; keep one", name, best.line, best.twice)
+	case best.duplicate != "":
+		err = usage.Errorf("%s, line %d: two columns are called %s; keep one", name, best.line, best.duplicate)
 	}
 	return chosen, best, err
 }
 
 // List quotes the names of columns for a message.
 func List(names []string) string {
-	const most = 30
+	const maxListed = 30
 	var quoted []string
 	for _, name := range names {
-		if len(quoted) == most {
+		if len(quoted) == maxListed {
 			return strings.Join(quoted, ", ") + " and more"
-		} else if name != "" {
+		}
+		if name != "" {
 			quoted = append(quoted, fmt.Sprintf("%.40q", name))
 		}
 	}
 	return strings.Join(quoted, ", ")
 }
 
-func readRows(name string, g grid, h header, columns []Column) (rows []Row, err error) {
-	for r := range g.records {
+func readRows(name string, src source, h header, columns []Column) (rows []Row, err error) {
+	for r := range src.records {
 		if r.line <= h.line {
 			continue
 		}
@@ -124,7 +125,7 @@ func readRows(name string, g grid, h header, columns []Column) (rows []Row, err 
 			h = again
 			continue
 		}
-		row, err := h.rowOf(r, g)
+		row, err := h.rowOf(r, src)
 		if err != nil {
 			return nil, usage.Errorf("%s, line %d: %w", name, r.line, err)
 		}
@@ -135,7 +136,7 @@ func readRows(name string, g grid, h header, columns []Column) (rows []Row, err 
 	return rows, nil
 }
 
-func (h header) rowOf(r record, g grid) (Row, error) {
+func (h header) rowOf(r record, src source) (Row, error) {
 	row := Row{Line: r.line, Fields: map[string]string{}, Headings: h.headings, Cells: r.cells}
 	if r.err != nil {
 		return row, r.err
@@ -143,7 +144,7 @@ func (h header) rowOf(r record, g grid) (Row, error) {
 	for i, cell := range r.cells {
 		switch {
 		case cell == "":
-		case i >= len(h.names) && g.sheet == "":
+		case i >= len(h.names) && src.sheet == "":
 			return row, fmt.Errorf("there are more fields than the header's %d; quote any that holds the separator", len(h.names))
 		case i >= len(h.names) || h.names[i] == "":
 		case !utf8.ValidString(cell):

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-func textGrids(text string) (grids []grid) {
+func textSources(text string) (sources []source) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	lines := strings.SplitAfter(text, "\n")
 	for _, separator := range ",;\t|" {
@@ -17,9 +17,9 @@ func textGrids(text string) (grids []grid) {
 		if separator == '\t' && strings.Contains(text, "\t") && hasOpenQuote(records) {
 			records = plainRecords(lines, "\t")
 		}
-		grids = append(grids, grid{records: records})
+		sources = append(sources, source{records: records})
 	}
-	return grids
+	return sources
 }
 
 var (
@@ -51,7 +51,10 @@ func plainRecords(lines []string, separator string) iter.Seq[record] {
 func quotedRecords(text string, lines []string, separator rune) iter.Seq[record] {
 	return func(yield func(record) bool) {
 		reader := csv.NewReader(strings.NewReader(text))
-		reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = separator, -1, true, separator != '\t'
+		reader.Comma = separator
+		reader.FieldsPerRecord = -1 // any number
+		reader.LazyQuotes = true
+		reader.TrimLeadingSpace = separator != '\t' // it would swallow empty cells between tabs
 		for {
 			cells, err := reader.Read()
 			if err != nil { // with lazy quotes, only the end of the text
@@ -65,7 +68,8 @@ func quotedRecords(text string, lines []string, separator rune) iter.Seq[record]
 					r.err = checkQuoted(cell, spanned, column-1, string(separator), len(cells))
 				}
 			}
-			if r.cells = trimmed(cells); !yield(r) {
+			r.cells = trimmed(cells)
+			if !yield(r) {
 				return
 			}
 		}

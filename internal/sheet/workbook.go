@@ -12,12 +12,12 @@ import (
 const (
 	// xmlPerText is how much larger than its text a workbook may be when it is unpacked.
 	xmlPerText = 4
-	// mostCells counts the empty ones before a row's last, which take no room in the file.
-	mostCells = 8 << 20
+	// maxCells counts the empty ones before a row's last, which take no room in the file.
+	maxCells = 8 << 20
 )
 
-// workbookGrids returns the visible sheets, with each cell as the spreadsheet shows it.
-func workbookGrids(data []byte, limit int64) (grids []grid, err error) {
+// workbookSources returns the visible sheets, with each cell as the spreadsheet shows it.
+func workbookSources(data []byte, limit int64) (sources []source, err error) {
 	defer func() { // the library panics on some damaged files
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%v", cause)
@@ -36,12 +36,12 @@ func workbookGrids(data []byte, limit int64) (grids []grid, err error) {
 		if err != nil {
 			return nil, err
 		}
-		grids = append(grids, grid{name, slices.Values(records)})
+		sources = append(sources, source{name, slices.Values(records)})
 	}
-	if grids == nil {
+	if sources == nil {
 		return nil, errors.New("it has no sheet")
 	}
-	return grids, nil
+	return sources, nil
 }
 
 func sheetRecords(book *excelize.File, sheet string) (records []record, err error) {
@@ -55,8 +55,9 @@ func sheetRecords(book *excelize.File, sheet string) (records []record, err erro
 		if err != nil {
 			return nil, err
 		}
-		if total += 1 + len(cells); total > mostCells {
-			return nil, fmt.Errorf("the sheet %q has over %d cells", sheet, mostCells)
+		total += 1 + len(cells)
+		if total > maxCells {
+			return nil, fmt.Errorf("the sheet %q has over %d cells", sheet, maxCells)
 		}
 		if len(cells) > 0 {
 			records = append(records, record{line: line, cells: trimmed(cells)})

@@ -24,15 +24,18 @@ func readAliases(dataset string) (map[string][]string, error) {
 	}
 	defer file.Close()
 	aliases := map[string][]string{}
-	for decoder := json.NewDecoder(file); ; {
+	decoder := json.NewDecoder(file)
+	for {
 		var entity struct {
 			ID       string   `json:"Q_id"`
 			Aliases  []string `json:"aliases"`
 			Demonyms []string `json:"demonyms"`
 		}
-		if err := decoder.Decode(&entity); errors.Is(err, io.EOF) && len(aliases) > 0 {
+		err := decoder.Decode(&entity)
+		if errors.Is(err, io.EOF) && len(aliases) > 0 {
 			return aliases, nil
-		} else if err != nil || entity.ID == "" {
+		}
+		if err != nil || entity.ID == "" {
 			return nil, usage.Errorf(`%s is not a line of "Q_id", "aliases" and "demonyms" for each entity; copy it again`, path)
 		}
 		aliases[entity.ID] = slices.Concat(entity.Aliases, entity.Demonyms)

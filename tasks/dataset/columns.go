@@ -112,7 +112,8 @@ type gold struct {
 
 // gold refuses two columns that differ and could each hold the right answers.
 func (f fields) gold() (g gold, err error) {
-	columns, others := f.called(goldNames...), f.called("answers", "answer")
+	columns := f.called(goldNames...)
+	others := f.called("answers", "answer")
 	if columns == nil {
 		columns = f.called(answerNames...)
 	} else if others != nil {
@@ -126,7 +127,8 @@ func (f fields) gold() (g gold, err error) {
 		case err != nil:
 			return g, err
 		case g.column == "":
-			g.column, g.inSQuADLayout = column, inSQuADLayout
+			g.column = column
+			g.inSQuADLayout = inSQuADLayout
 		case !isSubset(answers, g.answers) && !isSubset(g.answers, answers):
 			return g, fmt.Errorf("%q and %q differ, and either could hold the right answers; choose with --columns answer=NAME", g.column, column)
 		}
@@ -141,7 +143,8 @@ func isSubset(some, all []string) bool {
 
 // answersIn reads one answer or a list, or either of SQuAD's layouts.
 func answersIn(column string, value json.RawMessage) (answers []string, inSQuADLayout bool, err error) {
-	if value, err = unpacked(column, value); err != nil || absent(value) {
+	value, err = unpacked(column, value)
+	if err != nil || absent(value) {
 		return nil, false, err
 	}
 	var plain scalars

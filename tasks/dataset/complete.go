@@ -16,15 +16,16 @@ import (
 	"fano/tasks/registry"
 )
 
-// longestWord keeps the tokenizer, which is quadratic in a word's length, quick.
-const longestWord = 20_000
+// maxWordBytes keeps the tokenizer, which is quadratic in a word's length, quick.
+const maxWordBytes = 20_000
 
 // complete checks a record and fills in what a user's file may leave out.
 func complete(s *tasks.Sample, fileName string) error {
 	blank := func(text string) bool { return strings.TrimSpace(text) == "" }
 	s.Answers = slices.DeleteFunc(s.Answers, blank)
 	// Models write composed accents, which would match no decomposed answer.
-	s.Context, s.Question = norm.NFC.String(s.Context), norm.NFC.String(s.Question)
+	s.Context = norm.NFC.String(s.Context)
+	s.Question = norm.NFC.String(s.Question)
 	for _, texts := range [][]string{s.Answers, s.Evidence, s.Chain, s.Decoys} {
 		for i, text := range texts {
 			texts[i] = norm.NFC.String(text)
@@ -48,7 +49,7 @@ func complete(s *tasks.Sample, fileName string) error {
 	case !canScore(s):
 		return fmt.Errorf(`under the %s rule no reply could match %q, which it takes for articles or punctuation; give the answer in words, or set another "rule"`, s.Rule, s.Answers[0])
 	case hasLongRun(s.Context):
-		return fmt.Errorf("the context has over %d bytes of unbroken text or space; remove what is not prose", longestWord)
+		return fmt.Errorf("the context has over %d bytes of unbroken text or space; remove what is not prose", maxWordBytes)
 	}
 	if err := completeWalk(s); err != nil {
 		return err
@@ -71,7 +72,8 @@ func ruleOf(s *tasks.Sample) tasks.Rule {
 	rule := tasks.Rule(strings.ToLower(strings.TrimSpace(string(s.Rule))))
 	if _, err := registry.Find(s.Task); s.Task != "" && err == nil {
 		return cmp.Or(rule, tasks.RuleHotpot)
-	} else if rule == tasks.RuleExact {
+	}
+	if rule == tasks.RuleExact {
 		return tasks.RuleTextExact
 	}
 	return cmp.Or(rule, tasks.RuleText)
@@ -109,7 +111,7 @@ func hasLongRun(text string) bool {
 		if now := (kind{unicode.IsLetter(r), unicode.IsSpace(r)}); now != last {
 			start, last = i, now
 		}
-		if i-start >= longestWord {
+		if i-start >= maxWordBytes {
 			return true
 		}
 	}

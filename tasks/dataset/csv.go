@@ -14,8 +14,8 @@ import (
 	"fano/internal/usage"
 )
 
-// largestSheet is low because a sheet is read whole.
-const largestSheet = 64 << 20
+// maxSheetBytes is low because a sheet is read whole.
+const maxSheetBytes = 64 << 20
 
 func sheetColumns(named Columns) []sheet.Column {
 	columns := []sheet.Column{
@@ -32,7 +32,7 @@ func sheetColumns(named Columns) []sheet.Column {
 }
 
 func sheetRows(name string, source io.Reader, named Columns) iter.Seq2[record, error] {
-	rows, err := sheet.Read(name, source, largestSheet, sheetColumns(named))
+	rows, err := sheet.Read(name, source, maxSheetBytes, sheetColumns(named))
 	if errors.Is(err, sheet.ErrNoColumn) {
 		err = usage.Errorf("%w, or say which it is, as with --columns answer=NAME", err)
 	}
@@ -57,7 +57,8 @@ var numberList = regexp.MustCompile(`^\[\s*-?[\d.]+(?:[,\s]+-?[\d.]+)+\s*\]$`)
 func fieldsOfRow(row sheet.Row, known []string) (fields, error) {
 	all := fields{}
 	for i, heading := range row.Headings {
-		if all[heading] = json.RawMessage("null"); i < len(row.Cells) && row.Cells[i] != "" {
+		all[heading] = json.RawMessage("null")
+		if i < len(row.Cells) && row.Cells[i] != "" {
 			all[heading], _ = json.Marshal(row.Cells[i]) // any string can be written
 		}
 	}

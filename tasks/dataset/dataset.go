@@ -25,10 +25,12 @@ const Name = "dataset"
 
 // A File is a checked dataset. Close it when its samples are no longer needed.
 type File struct {
+	// spool is a temporary file of size bytes, which holds the samples as JSON.
 	spool  *os.File
 	size   int64
 	groups []*group
 	byKey  map[groupKey]*group
+	// places says where the user's file has each sample, such as "line 3".
 	places map[identity]string
 	path   string
 	// leftOut holds the places of the unscorable records, by reason.
@@ -45,6 +47,7 @@ type groupKey struct {
 	hops, length  int
 }
 
+// A group is the records of one series.
 type group struct {
 	groupKey
 	// largest is the record with the most text, and longest its tokens.
@@ -56,6 +59,7 @@ type group struct {
 	records []spooled
 }
 
+// A spooled record is a range of bytes in the spool.
 type spooled struct {
 	id           string
 	offset, size int64
@@ -69,7 +73,8 @@ func OpenWith(path string, columns Columns) (*File, error) {
 	source, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, usage.Errorf("there is no file %s; check the path given to --data", path)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, usage.Mark(err)
 	}
 	defer source.Close()
@@ -134,7 +139,8 @@ func (f *File) add(sample tasks.Sample) error {
 	g := f.byKey[key]
 	if g == nil {
 		g = &group{groupKey: key}
-		f.byKey[key], f.groups = g, append(f.groups, g)
+		f.byKey[key] = g
+		f.groups = append(f.groups, g)
 	}
 	record := spooled{sample.ID, f.size, int64(len(data))}
 	if size := len(sample.Context) + len(sample.Question); size > g.largestBytes {

@@ -122,7 +122,7 @@ func TestBadRecordIsNamedByItsLine(t *testing.T) {
 		{with(`"rule": "bleu"`), `no "rule" "bleu"`},
 		{with("\"note\": \"Zo\xeb\""), "UTF-8"},
 		{`{"context": "` + strings.Repeat("x", 30_000) + `", "question": "Who?", "answers": ["x"]}`, "unbroken"},
-		{strings.Repeat("x", largestRecord+1), "longer than 8 MB"},
+		{strings.Repeat("x", maxRecordBytes+1), "longer than 8 MB"},
 		{first, "that of line 1 already"},
 		{second[:30], "one whole JSON object"},
 		{"[" + second + "]", "JSON array"},

@@ -21,10 +21,10 @@ import (
 	"fano/internal/usage"
 )
 
-// largestRecord is some fifteen times a context of 128k tokens.
-const largestRecord = 8 << 20
+// maxRecordBytes is some fifteen times a context of 128k tokens.
+const maxRecordBytes = 8 << 20
 
-var errTooLarge = fmt.Errorf("the record is longer than %d MB; put one sample in each", largestRecord>>20)
+var errTooLarge = fmt.Errorf("the record is longer than %d MB; put one sample in each", maxRecordBytes>>20)
 
 // A record is a sample as a file has it, or what is wrong with it.
 type record struct {
@@ -63,7 +63,8 @@ func records(source *os.File, columns Columns) iter.Seq2[record, error] {
 	content := io.Reader(raw)
 	if bytes.HasPrefix(magic, []byte("PAR1")) {
 		return parquetRows(source)
-	} else if bytes.HasPrefix(magic, []byte("\x1f\x8b")) {
+	}
+	if bytes.HasPrefix(magic, []byte("\x1f\x8b")) {
 		var err error
 		if content, err = gzip.NewReader(raw); err != nil {
 			return failed(usage.Errorf("%s cannot be unpacked (%w); copy it again", source.Name(), err))
@@ -72,7 +73,8 @@ func records(source *os.File, columns Columns) iter.Seq2[record, error] {
 	text := bufio.NewReader(transform.NewReader(content, unicode.BOMOverride(transform.Nop)))
 	head, _ := text.Peek(text.Size())
 	namedJSON := strings.Contains(strings.ToLower(filepath.Ext(unpackedName(source.Name()))), "json")
-	switch first := bytes.TrimSpace(head); {
+	first := bytes.TrimSpace(head)
+	switch {
 	case bytes.HasPrefix(head, []byte("PAR1")):
 		return failed(usage.Errorf("%s is a gzipped Parquet file; unpack it", source.Name()))
 	case bytes.HasPrefix(first, []byte("[")) || wrapsArray.Match(first):
@@ -90,7 +92,7 @@ func failed(err error) iter.Seq2[record, error] {
 func jsonLines(source io.Reader) iter.Seq2[record, error] {
 	return func(yield func(record, error) bool) {
 		lines := bufio.NewScanner(source)
-		lines.Buffer(nil, largestRecord)
+		lines.Buffer(nil, maxRecordBytes)
 		number := 1
 		for ; lines.Scan(); number++ {
 			if text := bytes.TrimSpace(lines.Bytes()); len(text) > 0 && !yield(decoded("line", number, text, nil), nil) {
@@ -109,7 +111,7 @@ func jsonLines(source io.Reader) iter.Seq2[record, error] {
 // jsonArray reads the first array, which is the whole file or lies in one object.
 func jsonArray(source io.Reader) iter.Seq2[record, error] {
 	return func(yield func(record, error) bool) {
-		limited := &io.LimitedReader{R: source, N: largestRecord}
+		limited := &io.LimitedReader{R: source, N: maxRecordBytes}
 		decoder := json.NewDecoder(limited)
 		opening, err := decoder.Token()
 		for token := opening; err == nil && token != json.Delim('['); {
@@ -118,10 +120,11 @@ func jsonArray(source io.Reader) iter.Seq2[record, error] {
 		number := 1
 		for ; err == nil && decoder.More(); number++ {
 			var text json.RawMessage
-			limited.N = largestRecord
+			limited.N = maxRecordBytes
 			if err = decoder.Decode(&text); err != nil {
 				break
-			} else if !yield(decoded("record", number, text, nil), nil) {
+			}
+			if !yield(decoded("record", number, text, nil), nil) {
 				return
 			}
 		}
@@ -149,7 +152,8 @@ func readEnd(decoder *json.Decoder, inObject bool) error {
 	_, err := decoder.Token()
 	for inObject && err == nil {
 		var key json.Token
-		if key, err = decoder.Token(); err != nil || key == json.Delim('}') {
+		key, err = decoder.Token()
+		if err != nil || key == json.Delim('}') {
 			break
 		}
 		err = decoder.Decode(new(json.RawMessage))
@@ -157,7 +161,8 @@ func readEnd(decoder *json.Decoder, inObject bool) error {
 	if err != nil {
 		return err
 	}
-	if _, err = decoder.Token(); errors.Is(err, io.EOF) {
+	_, err = decoder.Token()
+	if errors.Is(err, io.EOF) {
 		return nil
 	}
 	return cmp.Or(err, errMoreFollows)

@@ -46,7 +46,8 @@ func absent(field json.RawMessage) bool { return field == nil || string(field) =
 // fill tells the layout by its fields, and completes the sample from them. A published
 // layout sets its dataset's own rule.
 func (p published) fill(s *sample, f fields) (err error) {
-	s.ID, s.Answers = cmp.Or(s.ID, string(p.OwnID)), slices.Concat(s.Answers, p.Aliases)
+	s.ID = cmp.Or(s.ID, string(p.OwnID))
+	s.Answers = slices.Concat(s.Answers, p.Aliases)
 	context := p.contextIn(f)
 	switch {
 	case p.Answerable != nil && !*p.Answerable:
@@ -63,12 +64,14 @@ func (p published) fill(s *sample, f fields) (err error) {
 	hasAnswer := strings.TrimSpace(strings.Join(s.Answers, "")) != ""
 	if s.gold.inSQuADLayout || f.has(inSQuADLayout) {
 		// Questions on one passage are not independent.
-		s.Rule, s.BaseChain = cmp.Or(s.Rule, tasks.RuleSquad), cmp.Or(s.BaseChain, contentID(s.Context))
+		s.BaseChain = cmp.Or(s.BaseChain, contentID(s.Context))
+		s.Rule = cmp.Or(s.Rule, tasks.RuleSquad)
 		if !hasAnswer {
 			return impossible
 		}
 	}
-	if isPublished := absent(f.first("rule")) && s.Rule != ""; err == nil && isPublished && hasAnswer && !canScore(&s.Sample) {
+	isPublished := absent(f.first("rule")) && s.Rule != "" // its layout has set the rule
+	if err == nil && isPublished && hasAnswer && !canScore(&s.Sample) {
 		return noWords
 	}
 	return err
@@ -115,14 +118,14 @@ var errNoParagraphs = errors.New(`"context" is neither text, a list of text nor 
 
 func (p published) fromMuSiQue(s *tasks.Sample) error {
 	type paragraph struct {
-		Index place  `json:"idx"`
-		Title string `json:"title"`
-		Text  string `json:"paragraph_text"`
+		Index ordinal `json:"idx"`
+		Title string  `json:"title"`
+		Text  string  `json:"paragraph_text"`
 	}
 	var paragraphs []paragraph
 	var steps []struct {
-		Answer  scalar `json:"answer"`
-		Support *place `json:"paragraph_support_idx"`
+		Answer  scalar   `json:"answer"`
+		Support *ordinal `json:"paragraph_support_idx"`
 	}
 	if json.Unmarshal(p.Paragraphs, &paragraphs) != nil || !absent(p.Decomposition) && json.Unmarshal(p.Decomposition, &steps) != nil {
 		return errors.New(`"paragraphs" or "question_decomposition" is not as MuSiQue has it; docs/data.md gives the layouts`)
@@ -133,13 +136,16 @@ func (p published) fromMuSiQue(s *tasks.Sample) error {
 			blocks = append(blocks, titled(paragraph.Title, paragraph.Text))
 		}
 	}
-	s.Context, s.Hops, s.Rule = strings.Join(blocks, paragraphBreak), len(steps), cmp.Or(s.Rule, tasks.RuleSquad)
+	s.Context = strings.Join(blocks, paragraphBreak)
+	s.Hops = len(steps)
+	s.Rule = cmp.Or(s.Rule, tasks.RuleSquad)
 	for _, step := range steps {
 		at := slices.IndexFunc(paragraphs, func(p paragraph) bool { return step.Support != nil && p.Index == *step.Support })
 		if at < 0 || oneLine(paragraphs[at].Text) == "" {
 			return noGold
 		}
-		s.Evidence, s.Chain = append(s.Evidence, oneLine(paragraphs[at].Text)), append(s.Chain, string(step.Answer))
+		s.Evidence = append(s.Evidence, oneLine(paragraphs[at].Text))
+		s.Chain = append(s.Chain, string(step.Answer))
 	}
 	return nil
 }
@@ -150,7 +156,7 @@ func fromHotpot(s *tasks.Sample, context, supporting json.RawMessage) error {
 	if !ok {
 		return errNoParagraphs
 	}
-	goldTitles, goldSentences, ok := titledValues[place](supporting, "sent_id")
+	goldTitles, goldSentences, ok := titledValues[ordinal](supporting, "sent_id")
 	if !ok && !absent(supporting) {
 		return errors.New(`"supporting_facts" is not titles with sentence numbers; docs/data.md gives the layouts`)
 	}
@@ -196,16 +202,16 @@ func titledValues[T any](data json.RawMessage, names ...string) (titles []string
 	return titles, values, ok && len(titles) == len(values)
 }
 
-// A place is the number of a paragraph or a sentence, which may be written 1, 1.0 or "1".
-type place int
+// An ordinal is the number of a paragraph or a sentence, which may be written 1, 1.0 or "1".
+type ordinal int
 
-func (p *place) UnmarshalJSON(data []byte) error {
+func (p *ordinal) UnmarshalJSON(data []byte) error {
 	var text scalar
 	if err := text.UnmarshalJSON(data); err != nil {
 		return err
 	}
 	number, err := wholeNumber("place", text)
-	*p = place(number)
+	*p = ordinal(number)
 	return err
 }
 

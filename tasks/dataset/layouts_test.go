@@ -80,7 +80,7 @@ func TestBadRecordOfAnArrayIsNamedByItsPosition(t *testing.T) {
 		strings.Replace(longBench, "2wikimqa_e", "qmsum", 1) + "]": "not scored by word F1",
 		hotpot[:40]: "ends before",
 		"{oops}]":   "not JSON",
-		`"` + strings.Repeat("x", 2*largestRecord): "longer than 8 MB",
+		`"` + strings.Repeat("x", 2*maxRecordBytes): "longer than 8 MB",
 	} {
 		if _, err := open(t, "["+hotpot+",\n"+rest); !usage.Is(err) || !strings.Contains(err.Error(), "record 2: ") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60s: got %v, want %s", rest, err, want)

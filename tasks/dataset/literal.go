@@ -27,7 +27,8 @@ func unpacked(field string, value json.RawMessage) (json.RawMessage, error) {
 	if err := json.Unmarshal(value, &text); err != nil {
 		return nil, fmt.Errorf("%q: %w", field, err)
 	}
-	switch text = strings.TrimSpace(text); {
+	text = strings.TrimSpace(text)
+	switch {
 	case !opensCollection.MatchString(text):
 		return value, nil
 	case json.Valid([]byte(text)):
@@ -35,7 +36,8 @@ func unpacked(field string, value json.RawMessage) (json.RawMessage, error) {
 	}
 	if literal := pythonAsJSON(text); json.Valid(literal) {
 		return literal, nil
-	} else if opensList.MatchString(text) {
+	}
+	if opensList.MatchString(text) {
 		return nil, fmt.Errorf(`%q begins like a list or a dict but cannot be read as one, and may be cut short; write it as ["one", "two"]`, field)
 	}
 	return value, nil
@@ -53,7 +55,8 @@ func pythonAsJSON(text string) []byte {
 	var closers []string // for each open parenthesis: a tuple's bracket, or nothing for a call
 	afterValue := false
 	for _, token := range pythonToken.FindAllString(text, -1) {
-		switch last := len(closers) - 1; {
+		last := len(closers) - 1
+		switch {
 		case token == "," || strings.HasPrefix(token, "dtype="):
 		case len(token) > 1 && strings.HasSuffix(token, "("):
 			closers = append(closers, "")

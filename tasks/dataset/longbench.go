@@ -22,13 +22,15 @@ func (p published) fromLongBench(s *sample) error {
 		s.Length = 0
 		return nil // a user's own, which only shares that name
 	}
-	switch name = strings.TrimSuffix(name, "_e"); {
+	name = strings.TrimSuffix(name, "_e") // LongBench-E has the same datasets
+	switch {
 	case name == "triviaqa":
 		return fmt.Errorf("LongBench's %q has worked examples for a context, and its passage within the question; use one of %s", name, strings.Join(longBenchQA, ", "))
 	case name != "" && !slices.Contains(longBenchQA, name):
 		return fmt.Errorf("LongBench's %q is not scored by word F1; use one of %s", name, strings.Join(longBenchQA, ", "))
 	}
-	s.Rule, s.Length = cmp.Or(s.Rule, tasks.RuleSquad), 0 // its "length" counts words
+	s.Rule = cmp.Or(s.Rule, tasks.RuleSquad)
+	s.Length = 0 // its "length" counts words
 	s.mayBeUnanswerable = name == "qasper"
 	return nil
 }

@@ -14,7 +14,7 @@ import (
 	"fano/tasks/internal/seeded"
 )
 
-const longestPadded = 128_000
+const maxPaddedLength = 128_000
 
 // paddedMark ends the id of a padded sample.
 var paddedMark = regexp.MustCompile(`@\d+$`)
@@ -24,7 +24,7 @@ var paddedMark = regexp.MustCompile(`@\d+$`)
 // records. A record that the least length cannot hold is left out of every length,
 // so that all of them ask the same questions.
 func (f *File) Padded(limit int, lengths []int, seed int64) ([]tasks.Series, error) {
-	least, most := slices.Min(lengths), slices.Max(lengths)
+	shortest, longest := slices.Min(lengths), slices.Max(lengths)
 	p := padder{file: f, seed: seed}
 	for _, g := range f.groups {
 		if g.length > 0 || g.walks > 0 {
@@ -32,11 +32,14 @@ func (f *File) Padded(limit int, lengths []int, seed int64) ([]tasks.Series, err
 		}
 		p.donors = append(p.donors, g.records...)
 	}
-	if most > longestPadded {
-		return nil, usage.Errorf("--lengths cannot be above %d", longestPadded)
-	} else if _, tokens, err := p.fill(nil, nil, 0, most); err != nil {
+	if longest > maxPaddedLength {
+		return nil, usage.Errorf("--lengths cannot be above %d", maxPaddedLength)
+	}
+	_, tokens, err := p.fill(nil, nil, 0, longest)
+	if err != nil {
 		return nil, err
-	} else if tokens < most-lengthSlack {
+	}
+	if tokens < longest-lengthSlack {
 		return nil, usage.Errorf("%s holds only %d tokens of different paragraphs; give --lengths up to that, or a larger file", f.path, tokens)
 	}
 	var all []tasks.Series
@@ -51,7 +54,9 @@ func (f *File) Padded(limit int, lengths []int, seed int64) ([]tasks.Series, err
 			needed, err := p.goldTokens(record)
 			if err != nil {
 				return nil, err
-			} else if smallest = min(smallest, needed); needed > least {
+			}
+			smallest = min(smallest, needed)
+			if needed > shortest {
 				tooLong = append(tooLong, f.places[identity{g.task, g.variant, record.id}])
 			} else {
 				records = append(records, record)
@@ -62,14 +67,15 @@ func (f *File) Padded(limit int, lengths []int, seed int64) ([]tasks.Series, err
 		}
 	}
 	if all == nil {
-		return nil, usage.Errorf("no record of %s fits in %d tokens; give --lengths of at least %d", f.path, least, smallest)
+		return nil, usage.Errorf("no record of %s fits in %d tokens; give --lengths of at least %d", f.path, shortest, smallest)
 	}
 	for i := 0; i < len(all) && tooLong != nil; i++ {
-		all[i].Warning = cmp.Or(all[i].Warning, f.path) + "; " + leftOut(tooLong, fmt.Sprintf("over %d tokens that cannot be cut", least))
+		all[i].Warning = cmp.Or(all[i].Warning, f.path) + "; " + leftOut(tooLong, fmt.Sprintf("over %d tokens that cannot be cut", shortest))
 	}
 	return all, nil
 }
 
+// A padder lengthens contexts with the paragraphs of donors, which are all of a file's records.
 type padder struct {
 	file   *File
 	seed   int64
@@ -92,7 +98,9 @@ func (p padder) series(g *group, records []spooled, length int) tasks.Series {
 			return s, err
 		}
 		seeded.Shuffle(stream, padding)
-		s.ID, s.Length, s.Context = series.ID(index), length, strings.Join(seeded.Riffle(stream, gold, padding), paragraphBreak)
+		s.ID = series.ID(index)
+		s.Length = length
+		s.Context = strings.Join(seeded.Riffle(stream, gold, padding), paragraphBreak)
 		s.ContextTokens, err = tasks.CountTokens(s.Context)
 		return s, err
 	}
@@ -107,7 +115,8 @@ func split(s tasks.Sample) (gold, rest []string) {
 		isGold := false
 		for _, evidence := range s.Evidence {
 			if strings.Contains(paragraph, evidence) {
-				isGold, found[evidence] = true, true
+				isGold = true
+				found[evidence] = true
 			}
 		}
 		if isGold {
@@ -151,15 +160,18 @@ func (p padder) fill(gold, offered []string, first, length int) (padding []strin
 			if err != nil {
 				return nil, 0, err
 			}
-			offered, used = strings.Split(donor.Context, paragraphBreak), used+1
+			offered = strings.Split(donor.Context, paragraphBreak)
+			used++
 		}
 		paragraph := strings.TrimSpace(offered[0])
-		if offered = offered[1:]; seen[paragraph] {
+		offered = offered[1:]
+		if seen[paragraph] {
 			continue
 		}
 		seen[paragraph] = true
-		if cut, size := within(paragraph, length-tokens); cut != "" {
-			padding, tokens = append(padding, cut), tokens+size
+		if cut, size := cutToFit(paragraph, length-tokens); cut != "" {
+			padding = append(padding, cut)
+			tokens += size
 		}
 	}
 	return padding, tokens, nil
@@ -167,8 +179,8 @@ func (p padder) fill(gold, offered []string, first, length int) (padding []strin
 
 var wordEnd = regexp.MustCompile(`\S(?:\s|$)|\p{Han}`)
 
-// within cuts a paragraph after a word so that it and its break fit the room.
-func within(paragraph string, room int) (cut string, tokens int) {
+// cutToFit cuts a paragraph after a word so that it and its break fit the room.
+func cutToFit(paragraph string, room int) (cut string, tokens int) {
 	size := func(end int) int {
 		n, _ := tasks.CountTokens(strings.TrimSpace(paragraph[:end]) + paragraphBreak) // the whole context is counted again
 		return n

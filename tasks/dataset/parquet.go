@@ -30,12 +30,13 @@ func parquetRows(source *os.File) iter.Seq2[record, error] {
 		})
 		for number := 1; err == nil && int64(number) <= reader.NumRows(); number++ {
 			rows := []any{nil}
-			if err = guarded(func() error {
+			err = guarded(func() error {
 				if n, err := reader.Read(rows); n == 0 {
 					return fmt.Errorf("row %d: %w", number, err)
 				}
 				return nil
-			}); err == nil && !yield(recordOf(number, rows[0]), nil) {
+			})
+			if err == nil && !yield(recordOf(number, rows[0]), nil) {
 				return
 			}
 		}
@@ -52,13 +53,13 @@ func recordOf(number int, row any) record {
 		return ok && (math.IsNaN(x) || math.IsInf(x, 0)) // pandas' gaps
 	})
 	text, err := json.Marshal(fields)
-	if len(text) > largestRecord {
+	if len(text) > maxRecordBytes {
 		err = errTooLarge
 	}
 	return decoded("row", number, text, err)
 }
 
-// guarded is for the library's panics at a damaged file or an unusual schema.
+// guarded turns a panic into an error. The library panics at a damaged file or an unusual schema.
 func guarded(read func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {

@@ -31,8 +31,8 @@ type problem struct {
 	places []string
 }
 
-// mostBad is how many bad records one message names.
-const mostBad = 20
+// maxBadRecords is how many bad records one message names.
+const maxBadRecords = 20
 
 func (f *File) read(source *os.File, columns Columns) error {
 	r := &reader{File: f, columns: columns, aliases: sync.OnceValues(func() (map[string][]string, error) { return readAliases(f.path) })}
@@ -43,28 +43,33 @@ func (f *File) read(source *os.File, columns Columns) error {
 		for _, record := range questionsIn(nested) {
 			if err := r.take(record); err != nil {
 				return err
-			} else if r.bad == mostBad {
+			}
+			if r.bad == maxBadRecords {
 				return usage.Errorf("%w. The rest of the file was not checked", r.refusal())
 			}
 		}
 	}
 	if r.bad > 0 {
 		return r.refusal()
-	} else if len(f.groups) == 0 {
+	}
+	if len(f.groups) == 0 {
 		return usage.Errorf("%s; give records with a context, a question and answers", cmp.Or(f.warning(), f.path+" holds no samples"))
 	}
 	return f.measureGroups()
 }
 
-// take returns only an error that concerns the whole file.
+// take stores a record, or notes what is wrong with it. It returns only an error that
+// concerns the whole file.
 func (r *reader) take(record record) error {
 	s, err := r.sampleOf(record)
 	if reason, ok := errors.AsType[unscorable](err); ok {
 		r.leftOut[reason] = append(r.leftOut[reason], record.place)
 		return nil
-	} else if usage.Is(err) {
+	}
+	if usage.Is(err) {
 		return err
-	} else if err != nil {
+	}
+	if err != nil {
 		r.note(record.place, err.Error())
 		return nil
 	}
@@ -93,14 +98,16 @@ func (r *reader) sampleOf(record record) (s sample, err error) {
 		}
 		s.Answers = append(s.Answers, aliases[s.answerID]...)
 	}
-	hasID, name := s.ID != "", unpackedName(r.path)
+	hasID := s.ID != ""
+	name := unpackedName(r.path)
 	if err := complete(&s.Sample, strings.TrimSuffix(name, filepath.Ext(name))); err != nil {
 		return s, err
 	}
 	if r.first.column == "" {
 		r.first = s.gold
 	}
-	switch earlier := r.places[identity{s.Task, s.Variant, s.ID}]; {
+	earlier := r.places[identity{s.Task, s.Variant, s.ID}]
+	switch {
 	case earlier != "" && hasID:
 		return s, fmt.Errorf("the id %q is that of %s already; remove this record, or give it an id of its own", s.ID, earlier)
 	case earlier != "":
@@ -114,7 +121,8 @@ func (r *reader) sampleOf(record record) (s sample, err error) {
 func (r *reader) note(place, text string) {
 	at := slices.IndexFunc(r.problems, func(p problem) bool { return p.text == text })
 	if at < 0 {
-		at, r.problems = len(r.problems), append(r.problems, problem{text: text})
+		at = len(r.problems)
+		r.problems = append(r.problems, problem{text: text})
 	}
 	r.problems[at].places = append(r.problems[at].places, place)
 	r.bad++

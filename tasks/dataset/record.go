@@ -47,7 +47,8 @@ func decodeFields(text []byte) (f fields, err error) {
 	err = json.Unmarshal(text, &f)
 	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return nil, fmt.Errorf("this is a JSON %s; make each record a JSON object", wrongType.Value)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, syntaxError(text, err)
 	}
 	return f, nil
@@ -70,7 +71,8 @@ func decodeSample(asWritten fields, columns Columns) (s sample, err error) {
 		return s, err
 	}
 	s.Sample = r.Sample
-	s.ID, s.Answers = string(r.ID), s.gold.answers
+	s.ID = string(r.ID)
+	s.Answers = s.gold.answers
 	if question := f.first(questionNames...); question != nil && json.Unmarshal(question, (*scalar)(&s.Question)) != nil {
 		return s, errors.New(`"question" must be text; put one question in each record`)
 	}

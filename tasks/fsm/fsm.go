@@ -21,8 +21,9 @@ const (
 	version   = 1
 	maxSteps  = 1000
 	maxLength = 128_000
+	minStates = 3
 	// Below safeStates, no table is free of self-loops and undoing inputs.
-	leastStates, safeStates = 3, 5
+	safeStates = 5
 )
 
 // Wording is how methods speak of this task.
@@ -60,15 +61,16 @@ func New(c Config) (tasks.Series, error) {
 }
 
 func (c Config) validate() error {
-	mostActions := len(inputNames)
-	if c.States == leastStates {
-		mostActions = 5 // the permutations that move anything
+	maxActions := len(inputNames)
+	if c.States == minStates {
+		maxActions = 5 // the permutations that move anything
 	}
-	switch least := c.States * c.Actions * ruleTokens; {
-	case c.States < leastStates || c.States > len(stateNames):
-		return fmt.Errorf("--states %d is out of range: use %d to %d", c.States, leastStates, len(stateNames))
-	case c.Actions < 2 || c.Actions > mostActions:
-		return fmt.Errorf("--actions %d is out of range for %d states: use 2 to %d", c.Actions, c.States, mostActions)
+	least := c.States * c.Actions * ruleTokens // the length of the machine's own table
+	switch {
+	case c.States < minStates || c.States > len(stateNames):
+		return fmt.Errorf("--states %d is out of range: use %d to %d", c.States, minStates, len(stateNames))
+	case c.Actions < 2 || c.Actions > maxActions:
+		return fmt.Errorf("--actions %d is out of range for %d states: use 2 to %d", c.Actions, c.States, maxActions)
 	case c.Steps < 1 || c.Steps > maxSteps:
 		return fmt.Errorf("--hops %d is out of range for a machine: use 1 to %d", c.Steps, maxSteps)
 	case c.Chunk < 1 || c.Chunk > maxSteps:
@@ -93,11 +95,11 @@ func (c Config) id(index int) string {
 	return fmt.Sprintf("%s-h%d-l%d-%04d", c.family(), c.Steps, c.Length, index)
 }
 
-// A cast is the words of one base chain. The first machine is the one asked about.
-type cast struct{ machines, states, inputs []string }
+// A vocabulary is the words of one base chain. The first machine is the one asked about.
+type vocabulary struct{ machines, states, inputs []string }
 
-func (c cast) rule(machine string, from, input, to int) string {
-	return fmt.Sprintf(ruleFrame, machine, c.states[from], c.inputs[input], c.states[to])
+func (v vocabulary) rule(machine string, from, input, to int) string {
+	return fmt.Sprintf(ruleFrame, machine, v.states[from], v.inputs[input], v.states[to])
 }
 
 func shuffled(s seeded.Stream, words []string) []string {
@@ -111,8 +113,9 @@ func shuffled(s seeded.Stream, words []string) []string {
 func (c Config) sample(index int) (tasks.Sample, error) {
 	base := fmt.Sprintf("%s-%04d", c.family(), index)
 	s := seeded.New(base)
-	words := cast{shuffled(s, machineNames()), shuffled(s, stateNames)[:c.States], shuffled(s, inputNames)[:c.Actions]}
-	m, state := newMachine(s, c.States, c.Actions), s.Below(c.States)
+	words := vocabulary{shuffled(s, machineNames()), shuffled(s, stateNames)[:c.States], shuffled(s, inputNames)[:c.Actions]}
+	m := newMachine(s, c.States, c.Actions)
+	state := s.Below(c.States)
 	sample := tasks.Sample{
 		ID: c.id(index), Task: Name, Variant: c.variant(), Hops: c.Steps, Length: c.Length, BaseChain: base,
 		Chance: 1 / float64(c.States), Rule: tasks.RuleExact, Context: c.context(seeded.New(fmt.Sprint(base, " at ", c.Length)), words, m),
@@ -122,14 +125,16 @@ func (c Config) sample(index int) (tasks.Sample, error) {
 	for step, input := range inputs {
 		sample.Evidence = append(sample.Evidence, strings.TrimSpace(words.rule(words.machines[0], state, input, visited[step])))
 		state = visited[step]
-		sample.Inputs, sample.Chain = append(sample.Inputs, words.inputs[input]), append(sample.Chain, words.states[state])
+		sample.Inputs = append(sample.Inputs, words.inputs[input])
+		sample.Chain = append(sample.Chain, words.states[state])
 	}
 	for input, action := range m {
 		for from, to := range action {
 			sample.Transitions = append(sample.Transitions, tasks.Transition{From: words.states[from], Input: words.inputs[input], To: words.states[to]})
 		}
 	}
-	sample.Question, sample.Answers = sample.Walk.Question(sample.Start, sample.Inputs), []string{words.states[state]}
+	sample.Question = sample.Walk.Question(sample.Start, sample.Inputs)
+	sample.Answers = []string{words.states[state]}
 	sample.Decoys = slices.Delete(slices.Clone(words.states), state, state+1)
 	var err error
 	sample.ContextTokens, err = tasks.CountTokens(sample.Context)
@@ -137,10 +142,11 @@ func (c Config) sample(index int) (tasks.Sample, error) {
 }
 
 // context fills the length with whole look-alike machines, and then part of one.
-func (c Config) context(s seeded.Stream, words cast, m machine) string {
+func (c Config) context(s seeded.Stream, words vocabulary, m machine) string {
 	var lines []string
-	next := 0
-	for room := c.Length / ruleTokens; len(lines) < room; next++ {
+	room := c.Length / ruleTokens // in rules
+	next := 0                     // the machine whose rules come next
+	for ; len(lines) < room; next++ {
 		var rules []string
 		if next > 0 {
 			m = newMachine(s, c.States, c.Actions)

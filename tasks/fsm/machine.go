@@ -10,11 +10,11 @@ import (
 // is a permutation, so two walks never merge and no input is ever forgotten.
 type machine [][]int
 
-// A standard is how strict a table is. Small machines cannot meet the high ones.
-type standard int
+// A strictness says which shortcuts a table may not have. Small machines cannot meet the high ones.
+type strictness int
 
 const (
-	anyPermutations standard = iota
+	anyPermutations strictness = iota
 	noSelfLoops
 	// noReturns also allows no input that undoes the one before it.
 	noReturns
@@ -22,12 +22,12 @@ const (
 	allTargetsDiffer
 )
 
-// newMachine draws a table to the highest standard that a few tries reach.
+// newMachine draws a table to the highest strictness that a few tries reach.
 func newMachine(s seeded.Stream, states, actions int) machine {
 	const tries = 200
 	level := allTargetsDiffer
 	switch {
-	case states == leastStates:
+	case states == minStates:
 		level = anyPermutations
 	case states < safeStates:
 		level = noSelfLoops
@@ -44,7 +44,8 @@ func newMachine(s seeded.Stream, states, actions int) machine {
 	}
 }
 
-func drawMachine(s seeded.Stream, states, actions int, level standard) (m machine) {
+// drawMachine draws distinct actions, none of them the identity. It returns nil if too many draws fail.
+func drawMachine(s seeded.Stream, states, actions int, level strictness) (m machine) {
 	leads := func(from, to int) bool {
 		return slices.ContainsFunc(m, func(action []int) bool { return action[from] == to })
 	}
@@ -55,7 +56,10 @@ func drawMachine(s seeded.Stream, states, actions int, level standard) (m machin
 		})
 		if action != nil && !slices.IsSorted(action) && !slices.ContainsFunc(m, func(other []int) bool { return slices.Equal(other, action) }) {
 			m = append(m, action)
-		} else if misses++; misses > 50*actions {
+			continue
+		}
+		misses++
+		if misses > 50*actions {
 			return nil
 		}
 	}
@@ -84,12 +88,15 @@ func drawAction(s seeded.Stream, states int, allowed func(action []int, from, to
 // steps nor the count of each input confines the walk to a part of the states.
 func (m machine) mixes() bool {
 	states := len(m[0])
-	seen, queue := make([]bool, states*states), [][2]int{{0, 1}}
+	// A breadth-first search over ordered pairs of states, from (0, 1).
+	queue := [][2]int{{0, 1}}
+	seen := make([]bool, states*states)
 	seen[1] = true
 	for i := 0; i < len(queue); i++ {
 		for _, action := range m {
 			if a, b := action[queue[i][0]], action[queue[i][1]]; !seen[a*states+b] {
-				seen[a*states+b], queue = true, append(queue, [2]int{a, b})
+				seen[a*states+b] = true
+				queue = append(queue, [2]int{a, b})
 			}
 		}
 	}
@@ -115,7 +122,8 @@ func (m machine) walk(s seeded.Stream, state, steps int) (inputs, visited []int)
 		}
 		input := seeded.Pick(s, onward)
 		before, state = state, m[input][state]
-		inputs, visited = append(inputs, input), append(visited, state)
+		inputs = append(inputs, input)
+		visited = append(visited, state)
 	}
 	return inputs, visited
 }

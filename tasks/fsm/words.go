@@ -24,7 +24,9 @@ const (
 	fillerFrame   = "%s is idle.\n"
 	questionFrame = "%s is at " + tasks.StartMark + " and gets " + tasks.InputsMark + ". Where does it go in the end?"
 
-	ruleTokens, fillerTokens = 15, 5
+	// The lengths of the frames in cl100k tokens, with any names in them.
+	ruleTokens   = 15
+	fillerTokens = 5
 )
 
 // machineNames holds enough for the longest context of the smallest machines.

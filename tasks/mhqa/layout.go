@@ -50,7 +50,8 @@ func interleave(evidence, filler []span) []span {
 // its breaks can't give them away.
 func paragraphs(s seeded.Stream, sentences []span) string {
 	var text strings.Builder
-	separator, left := "", 0
+	separator := ""
+	left := 0 // sentences in this paragraph
 	for _, sentence := range sentences {
 		if left == 0 {
 			left = shortestParagraph + s.Below(longestParagraph-shortestParagraph+1)
@@ -58,7 +59,8 @@ func paragraphs(s seeded.Stream, sentences []span) string {
 		text.WriteString(separator)
 		text.WriteString(sentence.text)
 		separator = " "
-		if left--; left == 0 {
+		left--
+		if left == 0 {
 			separator = "\n\n"
 		}
 	}

@@ -53,7 +53,7 @@ func TestSentencesHaveOneLengthWhereverTheyStand(t *testing.T) {
 		for _, l := range slices.Concat(lib.templates...) {
 			for _, wording := range slices.Concat(relations(l)...) {
 				pair := namer.draw(s, []string{l.from, l.to})
-				sentences = append(sentences, state(wording, pair[0], pair[1]))
+				sentences = append(sentences, withNames(wording, pair[0], pair[1]))
 			}
 		}
 	}

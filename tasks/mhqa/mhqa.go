@@ -82,9 +82,9 @@ func (c Config) validate(lib *library) error {
 		return fmt.Errorf("--hops %d is out of range: use 1 to %d", c.Hops, maxHops)
 	case c.Length > maxLength:
 		return fmt.Errorf("--lengths %d is too long: use at most %d tokens", c.Length, maxLength)
-	case c.Length < lib.leastLength(c.Hops):
+	case c.Length < lib.minLength(c.Hops):
 		return fmt.Errorf("--lengths %d is too short for a %d-hop question: use at least %d tokens",
-			c.Length, c.Hops, lib.leastLength(c.Hops))
+			c.Length, c.Hops, lib.minLength(c.Hops))
 	case math.IsNaN(c.Distractors) || c.Distractors < 0 || c.Distractors > 1:
 		return fmt.Errorf("--distractors %g is not a share: use a number from 0 to 1", c.Distractors)
 	case c.Count < 0:
@@ -93,8 +93,8 @@ func (c Config) validate(lib *library) error {
 	return nil
 }
 
-// leastLength holds the gold chain and one decoy of any template.
-func (lib *library) leastLength(hops int) int {
+// minLength is the shortest context, in tokens, that holds the gold chain and one decoy of any template.
+func (lib *library) minLength(hops int) int {
 	least := 0
 	for _, t := range lib.templates {
 		least = max(least, 2*totalTokens(t[:hops].shortestWordings()))

@@ -84,7 +84,7 @@ func TestSamplesNeverChange(t *testing.T) {
 		hash := sha256.New()
 		encoder := json.NewEncoder(hash)
 		for hops := 1; hops <= maxHops; hops++ {
-			for _, length := range []int{libraryOf(t, names).leastLength(hops), 250, 4000} {
+			for _, length := range []int{libraryOf(t, names).minLength(hops), 250, 4000} {
 				for index := range 12 {
 					if err := encoder.Encode(generate(t, Config{Names: names, Seed: 1, Hops: hops, Length: length, Distractors: 0.25}, index)); err != nil {
 						t.Fatal(err)

@@ -53,9 +53,11 @@ func (g generator) baseChain(index int) baseChain {
 	t := templates[(first+index%len(templates))%len(templates)]
 
 	id := fmt.Sprintf("%s-s%d-%04d", g.idPrefix(), g.Seed, index)
-	s, names := seeded.New(id), g.library.names.newNamer()
+	s := seeded.New(id)
+	names := g.library.names.newNamer()
 	// All links are drawn before any is cut, so that the hop count changes nothing.
-	entities, wordings := names.draw(s, t.kinds()), t.drawWordings(s)
+	entities := names.draw(s, t.kinds())
+	wordings := t.drawWordings(s)
 	return baseChain{
 		id:       id,
 		template: t[:g.Hops],
@@ -78,7 +80,8 @@ func (g generator) sample(index int) (tasks.Sample, error) {
 	if index < 0 {
 		return tasks.Sample{}, fmt.Errorf("sample index %d is negative", index)
 	}
-	base, s := g.baseChain(index), seeded.New(g.id(index))
+	base := g.baseChain(index)
+	s := seeded.New(g.id(index))
 	w := weave(s, base, g.distractorBudget(), g.Length)
 	gold := w.chains[0]
 
@@ -87,9 +90,11 @@ func (g generator) sample(index int) (tasks.Sample, error) {
 	room := g.Length - totalTokens(gold.sentences) - totalTokens(distractors)
 	filler := seeded.Riffle(s, distractors, drawNoise(s, g.library.frames, room))
 
-	evidence, stated := make([]string, g.Hops), make([]span, g.Hops)
+	evidence := make([]string, g.Hops) // in reasoning order
+	stated := make([]span, g.Hops)     // in the context's order
 	for i, hop := range base.order {
-		evidence[hop], stated[i] = gold.sentences[hop].text, gold.sentences[hop]
+		evidence[hop] = gold.sentences[hop].text
+		stated[i] = gold.sentences[hop]
 	}
 	sentences := interleave(stated, filler)
 

@@ -22,7 +22,7 @@ func forAnySample(t *testing.T, property func(*rapid.T, Config, tasks.Sample)) {
 			Seed:        rapid.Int64().Draw(t, "seed"),
 			Names:       names,
 			Hops:        hops,
-			Length:      rapid.OneOf(rapid.IntRange(lib.leastLength(hops), 500), rapid.IntRange(1000, 3000)).Draw(t, "length"),
+			Length:      rapid.OneOf(rapid.IntRange(lib.minLength(hops), 500), rapid.IntRange(1000, 3000)).Draw(t, "length"),
 			Distractors: float64(rapid.IntRange(0, 20).Draw(t, "twentieths")) / 20,
 		}
 		property(t, c, generate(t, c, rapid.IntMin(0).Draw(t, "index")))
@@ -176,7 +176,7 @@ func TestCellsShareTheirBaseChain(t *testing.T) {
 		names := bothNames[index%2]
 		deepest := generate(t, Config{Seed: 5, Names: names, Hops: maxHops, Length: 1000, Distractors: 0.5}, index)
 		for hops := 1; hops <= maxHops; hops++ {
-			short := generate(t, Config{Seed: 5, Names: names, Hops: hops, Length: libraryOf(t, names).leastLength(hops)}, index)
+			short := generate(t, Config{Seed: 5, Names: names, Hops: hops, Length: libraryOf(t, names).minLength(hops)}, index)
 			long := generate(t, Config{Seed: 5, Names: names, Hops: hops, Length: 500, Distractors: 0.25}, index)
 			if short.Question != long.Question || short.BaseChain != deepest.BaseChain ||
 				!slices.Equal(short.Chain, deepest.Chain[:hops]) || !slices.Equal(long.Evidence, deepest.Evidence[:hops]) {

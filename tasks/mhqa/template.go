@@ -42,8 +42,8 @@ func (r relation) meanParts() int {
 	return totalTokens(r) * partsPerToken / len(r)
 }
 
-// state puts two names into a wording.
-func state(wording span, subject, object string) span {
+// withNames puts two names into a wording.
+func withNames(wording span, subject, object string) span {
 	text := strings.Replace(wording.text, subjectMark, subject, 1)
 	return span{strings.Replace(text, objectMark, object, 1), wording.tokens}
 }
@@ -137,7 +137,7 @@ func parseRelation(wordings string, nameTokens int) (relation, error) {
 		}
 		wording := span{text: text + "."}
 		// Each letter is one token, and stands for a name.
-		lettered, err := measure(state(wording, "A", "B").text)
+		lettered, err := measure(withNames(wording, "A", "B").text)
 		if err != nil {
 			return nil, err
 		}

@@ -12,8 +12,8 @@ import (
 // person is the one kind whose name begins with the word that shows it.
 const person = "person"
 
-// leastWordsPerStem lets every stem last through the longest context.
-const leastWordsPerStem = 24
+// minWordsPerStem lets every stem last through the longest context.
+const minWordsPerStem = 24
 
 // A typedPool holds names that show their kind: "Foxhaven Farm", "Emma Saltwick".
 type typedPool struct {
@@ -46,7 +46,7 @@ func loadTypedPool() (namePool, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(words) >= leastWordsPerStem {
+		if len(words) >= minWordsPerStem {
 			pool.stems = append(pool.stems, stem)
 			pool.words[stem] = words
 		}
@@ -111,7 +111,7 @@ func (n typedNamer) draw(s seeded.Stream, kinds []string) []string {
 	return names
 }
 
-// freshWord always ends, because no stem is dealt leastWordsPerStem times.
+// freshWord always ends, because no stem is dealt minWordsPerStem times.
 func (n typedNamer) freshWord(s seeded.Stream, stem string) string {
 	for {
 		if word := seeded.Pick(s, n.pool.words[stem]); !n.used[word] {

@@ -102,7 +102,7 @@ func TestTypedNamesCannotRunOut(t *testing.T) {
 		for hops := 1; hops <= maxHops; hops++ {
 			// Each position deals a stem once a round, and the base chain's spare entities at most once.
 			rounds := (plannedWidth(template[:hops], maxLength*8/10) + stems - 1) / stems
-			if most := rounds*(hops+1) + 1; most > leastWordsPerStem {
+			if most := rounds*(hops+1) + 1; most > minWordsPerStem {
 				t.Errorf("%d hops may take %d words of one stem", hops, most)
 			}
 		}

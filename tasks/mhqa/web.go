@@ -20,7 +20,7 @@ type chain struct {
 func newChain(entities []string, wordings []span) chain {
 	sentences := make([]span, len(wordings))
 	for i, wording := range wordings {
-		sentences[i] = state(wording, entities[i], entities[i+1])
+		sentences[i] = withNames(wording, entities[i], entities[i+1])
 	}
 	return chain{entities, sentences}
 }
@@ -40,7 +40,8 @@ type web struct {
 // tokens, but are at least one chain, and the whole takes at most length.
 func weave(s seeded.Stream, base baseChain, budget, length int) web {
 	t := base.template
-	gold, decoy := base.wordings, t.drawWordings(s)
+	gold := base.wordings
+	decoy := t.drawWordings(s)
 	if totalTokens(gold)+totalTokens(decoy) > length {
 		gold, decoy = t.shortestWordings(), t.shortestWordings()
 	}
@@ -50,7 +51,8 @@ func weave(s seeded.Stream, base baseChain, budget, length int) web {
 	}}
 	budget = min(budget, length-totalTokens(gold))
 	room := budget - totalTokens(decoy)
-	for width := plannedWidth(t, budget); len(w.chains) < width; {
+	width := plannedWidth(t, budget)
+	for len(w.chains) < width {
 		wordings := t.drawWordings(s)
 		if totalTokens(wordings) > room {
 			break
@@ -94,7 +96,7 @@ func drawBranches(s seeded.Stream, t template, chains []chain, room int) []span 
 		for round, distance := range drawDistances(s, len(chains)) {
 			for i, from := range chains {
 				to := chains[(i+distance)%len(chains)]
-				branch := state(seeded.Pick(s, rivals[round]), from.entities[hop], to.entities[hop+1])
+				branch := withNames(seeded.Pick(s, rivals[round]), from.entities[hop], to.entities[hop+1])
 				rounds[round] = append(rounds[round], branch)
 			}
 		}
@@ -103,7 +105,8 @@ func drawBranches(s seeded.Stream, t template, chains []chain, room int) []span 
 	for _, round := range rounds {
 		seeded.Shuffle(s, round)
 		for _, branch := range round {
-			if room -= branch.tokens; room < 0 {
+			room -= branch.tokens
+			if room < 0 {
 				return branches
 			}
 			branches = append(branches, branch)

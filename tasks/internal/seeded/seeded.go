@@ -1,4 +1,4 @@
-// Package seeded gives the generators chance that is the same on every platform
+// Package seeded gives the generators random numbers that are the same on every platform
 // and in every version of Go.
 package seeded
 
@@ -43,9 +43,11 @@ func Riffle[T any](s Stream, a, b []T) []T {
 	merged := make([]T, 0, len(a)+len(b))
 	for len(a)+len(b) > 0 {
 		if s.Below(len(a)+len(b)) < len(a) {
-			merged, a = append(merged, a[0]), a[1:]
+			merged = append(merged, a[0])
+			a = a[1:]
 		} else {
-			merged, b = append(merged, b[0]), b[1:]
+			merged = append(merged, b[0])
+			b = b[1:]
 		}
 	}
 	return merged
