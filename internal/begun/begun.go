@@ -20,7 +20,8 @@ type Run []trace.Manifest
 func Read(dir string) Run {
 	parent := filepath.Dir(dir)
 	dirs := []string{dir, filepath.Join(dir, trace.PilotDir)}
-	switch name := filepath.Base(dir); {
+	name := filepath.Base(dir)
+	switch {
 	case name == trace.PilotDir || name == trace.ReseededDir:
 		dirs = append(dirs, parent)
 	case isShard(name):

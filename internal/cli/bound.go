@@ -35,7 +35,8 @@ func (env Env) bound(_ context.Context, c *cli.Command) error {
 		return err
 	}
 	t := table.Table{Columns: []string{"exact", "linear", "uniform"}, Notes: []string{"exact solves Theorem 1, linear is equation 4, and uniform equation 5."}}
-	demand, capacity, answerBits := c.Float("demand"), c.Float("capacity"), c.Float("demand")
+	demand := c.Float("demand")
+	capacity := c.Float("capacity")
 	fromReply := c.IsSet("vocabulary") || c.IsSet("max-tokens")
 	switch {
 	case !c.IsSet("demand") || c.IsSet("capacity") == fromReply:
@@ -43,10 +44,11 @@ func (env Env) bound(_ context.Context, c *cli.Command) error {
 	case fromReply && (c.Int("vocabulary") < 2 || c.Int("max-tokens") < 1):
 		return usage.Errorf("give a --vocabulary of 2 or more with a --max-tokens of 1 or more")
 	case fromReply:
-		var padded float64
-		padded, capacity = analysis.OutputEntropy(c.Int("vocabulary"), c.Int("max-tokens"))
-		t.Notes = append(t.Notes, fmt.Sprintf("The capacity is %.6g bits (equation 17), and %.6g at a fixed length (equation 16).", capacity, padded))
+		var fixedLength float64
+		fixedLength, capacity = analysis.OutputEntropy(c.Int("vocabulary"), c.Int("max-tokens"))
+		t.Notes = append(t.Notes, fmt.Sprintf("The capacity is %.6g bits (equation 17), and %.6g at a fixed length (equation 16).", capacity, fixedLength))
 	}
+	answerBits := demand
 	if c.IsSet("answer-bits") {
 		answerBits = c.Float("answer-bits")
 	}

@@ -62,18 +62,26 @@ func (env Env) compare(ctx context.Context, c *cli.Command) error {
 		return err
 	}
 	view, err := viewOf(c)
-	if err = cmp.Or(err, within("margin", c.Float("margin"), 0.001, 0.5), within("max-pairs", float64(c.Int("max-pairs")), 1, 1e6)); err != nil {
+	if err := cmp.Or(err, within("margin", c.Float("margin"), 0.001, 0.5), within("max-pairs", float64(c.Int("max-pairs")), 1, 1e6)); err != nil {
 		return err
 	}
 	var r *report.Report
 	var out string
 	var runErr error
-	switch runs := len(slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return !pool.HoldsRun(arg) })); runs {
+	runs := 0
+	for _, arg := range args {
+		if pool.HoldsRun(arg) {
+			runs++
+		}
+	}
+	switch runs {
 	case len(args):
 		out = cmp.Or(c.String("out"), filepath.Join("runs", "compare_"+names.File(filepath.Base(args[0]))+"_"+names.File(filepath.Base(args[1]))))
 		r, err = untilInterrupted(ctx, func() (*report.Report, error) { return report.Compare(view.threshold, c.Float("margin"), args...) })
 	case 0:
-		if out, runErr = env.compareModels(ctx, c, args); out == "" || !worthReporting(out, runErr) {
+		// A comparison that was cut short still reports on the pairs that it has.
+		out, runErr = env.compareModels(ctx, c, args)
+		if out == "" || !worthReporting(out, runErr) {
 			return runErr
 		}
 		r, err = report.Load(view.threshold, out)
@@ -83,12 +91,18 @@ func (env Env) compare(ctx context.Context, c *cli.Command) error {
 	if err == nil {
 		err = env.deliver(r, view, out, r.PrintVerdicts)
 	}
-	switch err = cmp.Or(runErr, err); {
-	case err != nil:
+	if err := cmp.Or(runErr, err); err != nil {
 		return err
-	case slices.Contains(r.Verdicts(), analysis.Worse):
+	}
+	return statusOfVerdicts(r.Verdicts())
+}
+
+// statusOfVerdicts is nil only if every candidate was shown to be good enough.
+func statusOfVerdicts(verdicts []analysis.Verdict) error {
+	switch {
+	case slices.Contains(verdicts, analysis.Worse):
 		return statusWorse
-	case len(r.Verdicts()) == 0 || slices.Contains(r.Verdicts(), analysis.Inconclusive):
+	case len(verdicts) == 0 || slices.Contains(verdicts, analysis.Inconclusive):
 		return statusInconclusive
 	}
 	return nil
@@ -152,7 +166,8 @@ func begunNamesOfComparison(ctx context.Context, c *cli.Command, shared runner.C
 	return ""
 }
 
-// cellNames differs wherever a stored comparison would refuse to go on.
+// cellNames is the text whose hash ends a comparison's default directory. It names the base,
+// the cells and the methods, since a stored comparison refuses to go on with others.
 func cellNames(config compare.Config, series []tasks.Series) (text []byte) {
 	text = fmt.Appendln(text, config.Models[0].Name)
 	for _, s := range series {

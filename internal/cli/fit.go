@@ -51,7 +51,8 @@ func (env Env) fit(_ context.Context, c *cli.Command) error {
 	if dir := c.String("out"); dir != "" {
 		if err := makeOut(dir); err != nil {
 			return err
-		} else if err := report.DrawScores(dir, grids, view.threshold); err != nil {
+		}
+		if err := report.DrawScores(dir, grids, view.threshold); err != nil {
 			return err
 		}
 		env.say("The figures are in " + filepath.Join(dir, "figures"))
@@ -59,6 +60,7 @@ func (env Env) fit(_ context.Context, c *cli.Command) error {
 	return chosen.Print(env.Stdout, view.format, grids, view.threshold)
 }
 
+// scoresIn reads the scores of a run's directory, or of a score table.
 func scoresIn(path string) ([]analysis.Grid, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		r, err := report.Load(analysis.DefaultThreshold, path)

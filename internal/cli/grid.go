@@ -69,7 +69,8 @@ type grid struct {
 // A ladder is one task's cells from easy to hard, and the same under another seed.
 type ladder struct {
 	series, reseeded []tasks.Series
-	first            int
+	// first is the rung at which a pilot begins.
+	first int
 }
 
 func (g *grid) close() {
@@ -78,8 +79,8 @@ func (g *grid) close() {
 	}
 }
 
-// mostSamples in a cell give an interval of ±0.001.
-const mostSamples = 1_000_000
+// maxSamples in a cell give an interval of ±0.001.
+const maxSamples = 1_000_000
 
 // gridOf reads the grid's flags. fallback, if set, stands in for the default preset.
 // begunNames is how the run has named its entities so far, if it has any.
@@ -93,8 +94,9 @@ func gridOf(ctx context.Context, c *cli.Command, fallback *preset, begunNames st
 	}
 	g := &grid{preset: chosen}
 	if c.IsSet("samples") {
-		if g.preset.samples = c.Int("samples"); g.preset.samples < 1 || g.preset.samples > mostSamples {
-			return nil, usage.Errorf("--samples cannot be %d; give 1 or more, up to %d", g.preset.samples, mostSamples)
+		g.preset.samples = c.Int("samples")
+		if g.preset.samples < 1 || g.preset.samples > maxSamples {
+			return nil, usage.Errorf("--samples cannot be %d; give 1 or more, up to %d", g.preset.samples, maxSamples)
 		}
 	}
 	if c.IsSet("data") {
@@ -124,6 +126,7 @@ func (g *grid) generateTyped(c *cli.Command) error {
 	return nil
 }
 
+// read takes the samples from the --data file.
 func (g *grid) read(ctx context.Context, c *cli.Command) (err error) {
 	for _, flag := range generatorFlags() {
 		if name := flag.Names()[0]; c.IsSet(name) && name != "lengths" {
@@ -140,16 +143,23 @@ func (g *grid) read(ctx context.Context, c *cli.Command) (err error) {
 	if err != nil {
 		return err
 	}
-	if g.file, err = untilInterrupted(ctx, func() (*dataset.File, error) { return dataset.OpenWith(c.String("data"), columns) }); err != nil {
+	g.file, err = untilInterrupted(ctx, func() (*dataset.File, error) { return dataset.OpenWith(c.String("data"), columns) })
+	if err != nil {
 		return err
-	} else if lengths == nil {
+	}
+	if lengths == nil {
 		g.series = g.file.Series(c.Int("samples"))
-	} else if g.series, err = g.file.Padded(c.Int("samples"), lengths, c.Int64("seed")); err != nil {
+		return nil
+	}
+	g.series, err = g.file.Padded(c.Int("samples"), lengths, c.Int64("seed"))
+	if err != nil {
 		g.close()
 	}
 	return err
 }
 
+// generate makes a series for each task, hop count and length. If the hops or the lengths
+// are left open, it makes a ladder for each task.
 func (g *grid) generate(c *cli.Command, names string) (err error) {
 	if c.IsSet("hops") {
 		if g.preset.hops, err = counts(c, "hops", "1,2,4"); err != nil {
@@ -176,8 +186,9 @@ func (g *grid) generate(c *cli.Command, names string) (err error) {
 			}
 			continue
 		}
-		for _, options.Hops = range g.preset.hops {
-			for _, options.Length = range g.preset.lengths {
+		for _, hops := range g.preset.hops {
+			for _, length := range g.preset.lengths {
+				options.Hops, options.Length = hops, length
 				series, err := task.Series(options)
 				if err != nil {
 					return err
@@ -189,36 +200,51 @@ func (g *grid) generate(c *cli.Command, names string) (err error) {
 	return nil
 }
 
-// addLadder keeps to the hops or the lengths that were named, if either were, and
-// leaves out the rungs that the other flags make impossible.
-func (g *grid) addLadder(task registry.Task, options registry.Options) (refusal error) {
+// addLadder adds a task's ladder. If hops or lengths were named, each rung moves to the
+// nearest of them. A rung that the other flags make impossible is left out, and that is
+// an error only if no rung remains.
+func (g *grid) addLadder(task registry.Task, options registry.Options) error {
+	const easyLength = 500 // a pilot begins at the hardest rung of up to so many tokens
 	var l ladder
-	nearest := func(named []int, wanted int) int {
-		if named == nil {
-			return wanted
-		}
-		return slices.MinFunc(named, func(a, b int) int { return max(a-wanted, wanted-a) - max(b-wanted, wanted-b) })
-	}
-	const easy = 500 // tokens, at which a pilot begins
+	var firstErr error
 	for _, rung := range task.Ladder {
-		options.Hops, options.Length = nearest(g.preset.hops, rung[0]), nearest(g.preset.lengths, rung[1])
-		pilot := options
-		pilot.Seed, pilot.Count = ^options.Seed, compare.PilotSamples
+		hops, length := rung[0], rung[1]
+		options.Hops = nearestNamed(g.preset.hops, hops)
+		options.Length = nearestNamed(g.preset.lengths, length)
 		series, err := task.Series(options)
-		if refusal = cmp.Or(refusal, err); err != nil || slices.ContainsFunc(l.series, func(s tasks.Series) bool { return s.Hops == series.Hops && s.Length == series.Length }) {
+		if err != nil {
+			firstErr = cmp.Or(firstErr, err)
 			continue
 		}
-		if rung[1] <= easy {
+		if slices.ContainsFunc(l.series, func(s tasks.Series) bool { return s.Hops == series.Hops && s.Length == series.Length }) {
+			continue
+		}
+		if length <= easyLength {
 			l.first = len(l.series)
 		}
+		// The pilot has samples of its own, so that choosing the cells cannot bias the verdict.
+		pilot := options
+		pilot.Seed = ^options.Seed
+		pilot.Count = compare.PilotSamples
 		reseeded, _ := task.Series(pilot) // as valid as the first
-		l.series, l.reseeded = append(l.series, series), append(l.reseeded, reseeded)
+		l.series = append(l.series, series)
+		l.reseeded = append(l.reseeded, reseeded)
 	}
 	if l.series == nil {
-		return refusal
+		return firstErr
 	}
-	g.series, g.ladders = append(g.series, l.series...), append(g.ladders, l)
+	g.series = append(g.series, l.series...)
+	g.ladders = append(g.ladders, l)
 	return nil
+}
+
+// nearestNamed returns the named value that is closest to the wanted one, or that itself if none is named.
+func nearestNamed(named []int, wanted int) int {
+	if named == nil {
+		return wanted
+	}
+	distance := func(value int) int { return max(value-wanted, wanted-value) }
+	return slices.MinFunc(named, func(a, b int) int { return distance(a) - distance(b) })
 }
 
 func methodsFlag() cli.Flag {
@@ -237,7 +263,8 @@ func methodNames() string {
 func (g *grid) methods(c *cli.Command) ([]method.Method, error) {
 	asked := g.preset.methods
 	if c.IsSet("methods") {
-		if asked = words(c.StringSlice("methods")); len(asked) == 0 {
+		asked = words(c.StringSlice("methods"))
+		if len(asked) == 0 {
 			return nil, usage.Errorf("--methods is empty; give all, or some of %s", methodNames())
 		}
 	}
@@ -249,10 +276,12 @@ func (g *grid) methods(c *cli.Command) ([]method.Method, error) {
 	}
 	var chosen []method.Method
 	for _, m := range all {
-		named, suits := slices.Contains(asked, m.Name), slices.ContainsFunc(g.series, m.Suits)
+		named := slices.Contains(asked, m.Name)
+		suits := slices.ContainsFunc(g.series, m.Suits)
 		if named && !suits {
 			return nil, usage.Errorf("%s needs %s; leave it out of --methods, or change --task", m.Name, m.Needs)
-		} else if suits && (named || slices.Contains(asked, "all")) {
+		}
+		if suits && (named || slices.Contains(asked, "all")) {
 			chosen = append(chosen, m)
 		}
 	}

@@ -49,12 +49,16 @@ type view struct {
 	threshold float64
 }
 
-func viewOf(c *cli.Command) (v view, err error) {
-	v.format, err = formatOf(c)
-	if v.threshold = c.Float("threshold"); err == nil && !(v.threshold > 0 && v.threshold <= 1) {
-		err = usage.Errorf("--threshold cannot be %v; give an F1 above 0 and up to 1", v.threshold)
+func viewOf(c *cli.Command) (view, error) {
+	format, err := formatOf(c)
+	if err != nil {
+		return view{}, err
 	}
-	return v, err
+	threshold := c.Float("threshold")
+	if inRange := threshold > 0 && threshold <= 1; !inRange { // NaN is not
+		return view{}, usage.Errorf("--threshold cannot be %v; give an F1 above 0 and up to 1", threshold)
+	}
+	return view{format, threshold}, nil
 }
 
 func (env Env) writeReport(v view, out string, dirs ...string) (*report.Report, error) {

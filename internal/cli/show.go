@@ -99,6 +99,7 @@ func trialsToShow(run *trace.Run, methods, ids []string) ([]trace.Trial, error) 
 	return trials, nil
 }
 
+// shownF1 is empty for a trial that is in no score.
 func shownF1(trial trace.Trial) table.Number {
 	if trial.Outcome == trace.Overflow || trial.Stale {
 		return table.Number{Value: math.NaN()}
@@ -136,7 +137,8 @@ func callList(trials []trace.Trial, samples map[trace.SampleKey]trace.Sample) (t
 func transcript(trials []trace.Trial, samples map[trace.SampleKey]trace.Sample) string {
 	var out strings.Builder
 	block := func(label, text string) {
-		if text = strings.TrimSpace(text); text != "" {
+		text = strings.TrimSpace(text)
+		if text != "" {
 			fmt.Fprintf(&out, "%s:\n    %s\n", label, strings.ReplaceAll(text, "\n", "\n    "))
 		}
 	}

@@ -38,7 +38,7 @@ type Config struct {
 
 // Run stores pairs until every verdict is known, MaxPairs is reached or the time is up.
 func Run(ctx context.Context, config Config) (err error) {
-	c := &comparison{Config: config, told: map[string]int{}}
+	c := &comparison{Config: config, lastReported: map[string]int{}}
 	if c.session, err = runner.Open(ctx, config.Config); err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func Run(ctx context.Context, config Config) (err error) {
 	if err := c.prepare(ctx); err != nil {
 		return err
 	}
-	if err := c.blocks(ctx); err != nil {
+	if err := c.runBlocks(ctx); err != nil {
 		return err
 	}
 	return c.reseed(ctx, reseededPairs)
@@ -56,11 +56,12 @@ type comparison struct {
 	Config
 	session *runner.Session
 	record  trace.Comparison
-	draws   *drawer
-	// told holds the pairs at which each candidate was last reported.
-	told map[string]int
+	draws   *sampler
+	// lastReported holds the pairs at which each candidate was last reported.
+	lastReported map[string]int
 }
 
+// prepare checks the models, chooses the cells and stores what is being compared.
 func (c *comparison) prepare(ctx context.Context) (err error) {
 	models := c.session.Models()
 	if len(models) < len(c.Models) {
@@ -82,7 +83,7 @@ func (c *comparison) prepare(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	c.draws = newDrawer(c.Config)
+	c.draws = newSampler(c.Config)
 	c.record.Round = c.draws.round
 	if err := c.checkEarlier(); err != nil {
 		return err
@@ -104,48 +105,55 @@ func (c *comparison) checkEarlier() error {
 	if _, err := c.draws.extend(len(earlier.Draws)); err != nil {
 		return err
 	}
-	if c.record.Draws = c.draws.stored(); earlier.Round != c.record.Round || !slices.Equal(earlier.Draws, c.record.Draws) {
+	c.record.Draws = c.draws.stored()
+	if earlier.Round != c.record.Round || !slices.Equal(earlier.Draws, c.record.Draws) {
 		return usage.Errorf("%s holds a comparison on other cells, methods or samples; keep to those, or name a new directory with --out", c.Dir)
 	}
 	return c.session.SetComparison(c.record)
 }
 
 const (
-	firstBlock = 20
+	// minBlockPairs is the size of the first block, and the least of any.
+	minBlockPairs = 20
 	// blockTime is long enough that the loads between blocks are cheap.
-	blockTime     = 5 * time.Minute
+	blockTime = 5 * time.Minute
+	// reseededPairs is how many the base answers again under another seed.
 	reseededPairs = 60
 	// typicalPairs is about what equal models need at the default margin.
 	typicalPairs = 350
 )
 
-// blocks runs each model in turn on a block of pairs.
-func (c *comparison) blocks(ctx context.Context) error {
-	judged, open, _ := c.standing()
-	for size, first := firstBlock, true; len(open) > 0; first = false {
-		round := c.draws.round
-		target, err := c.draws.extend(min(judged+(size+round-1)/round*round, c.MaxPairs/round*round))
-		if err != nil || target <= judged {
+// runBlocks runs the pairs in blocks, in which each model is loaded once. A candidate drops
+// out when its verdict is settled.
+func (c *comparison) runBlocks(ctx context.Context) error {
+	round := c.draws.round
+	now := c.judgeCandidates()
+	size := minBlockPairs
+	for first := true; len(now.unsettled) > 0; first = false {
+		// A verdict is looked at after whole rounds: the size is rounded up to one, and the limit down.
+		wanted := min(now.judged+(size+round-1)/round*round, c.MaxPairs/round*round)
+		target, err := c.draws.extend(wanted)
+		if err != nil || target <= now.judged {
 			return err
 		}
 		c.record.Draws = c.draws.stored()
 		began := time.Now()
-		if err := cmp.Or(c.session.SetComparison(c.record), c.runBlock(ctx, open, target)); err != nil {
+		if err := cmp.Or(c.session.SetComparison(c.record), c.runBlock(ctx, now.unsettled, target)); err != nil {
 			return err
 		}
-		perPair := max(time.Since(began)/time.Duration(target-judged), 1)
+		perPair := max(time.Since(began)/time.Duration(target-now.judged), 1)
 		if first {
-			c.Progress.Notify(fmt.Sprintf("At this pace, equal models take about %s, and all %d pairs %s.",
-				names.Duration(perPair*time.Duration(min(float64(c.MaxPairs), typicalPairs*0.05/c.Margin))), c.MaxPairs, names.Duration(perPair*time.Duration(c.MaxPairs))))
-			if err := c.reseed(ctx, firstBlock); err != nil {
+			c.announcePace(perPair)
+			if err := c.reseed(ctx, minBlockPairs); err != nil {
 				return err
 			}
 		}
-		var nearest float64
-		judged, open, nearest = c.standing()
-		size = int(max(min(float64(blockTime/perPair), float64(judged)/2, nearest), firstBlock))
+		now = c.judgeCandidates()
+		// A block should not run far past the pair that settles a verdict.
+		size = int(max(min(float64(blockTime/perPair), float64(now.judged)/2, now.fewestFurther), minBlockPairs))
 		if !c.Deadline.IsZero() {
-			if size = min(size, int(time.Until(c.Deadline)/perPair*9/10)); size < round && len(open) > 0 {
+			size = min(size, int(time.Until(c.Deadline)/perPair*9/10)) // with a tenth to spare
+			if size < round && len(now.unsettled) > 0 {
 				return runner.ErrOutOfTime
 			}
 		}
@@ -153,11 +161,19 @@ func (c *comparison) blocks(ctx context.Context) error {
 	return nil
 }
 
+func (c *comparison) announcePace(perPair time.Duration) {
+	const defaultMargin = 0.05
+	typical := min(float64(c.MaxPairs), typicalPairs*defaultMargin/c.Margin)
+	c.Progress.Notify(fmt.Sprintf("At this pace, equal models take about %s, and all %d pairs %s.",
+		names.Duration(perPair*time.Duration(typical)), c.MaxPairs, names.Duration(perPair*time.Duration(c.MaxPairs))))
+}
+
 // runBlock tries again where the server failed, since a verdict never skips a pair.
-func (c *comparison) runBlock(ctx context.Context, open []string, target int) (err error) {
-	work := c.draws.work(target, append([]string{c.record.Base}, open...))
+func (c *comparison) runBlock(ctx context.Context, candidates []string, target int) (err error) {
+	work := c.draws.work(target, append([]string{c.record.Base}, candidates...))
 	for range 3 {
-		if err = c.session.Run(ctx, work); !errors.Is(err, runner.ErrIncomplete) || errors.Is(err, engine.ErrServerGone) {
+		err = c.session.Run(ctx, work)
+		if !errors.Is(err, runner.ErrIncomplete) || errors.Is(err, engine.ErrServerGone) {
 			break
 		}
 		c.Progress.Notify("Some pairs are incomplete: " + err.Error())
@@ -165,42 +181,58 @@ func (c *comparison) runBlock(ctx context.Context, open []string, target int) (e
 	return err
 }
 
-// standing returns the whole pairs of the candidates that are still open, their
-// names, and the fewest further pairs that one of them is likely to need.
-func (c *comparison) standing() (judged int, open []string, nearest float64) {
+// A standing says which candidates still need pairs.
+type standing struct {
+	unsettled []string
+	// judged is the fewest pairs, in whole rounds, that one of them has.
+	judged int
+	// fewestFurther is the fewest further pairs that one of them is likely to need.
+	fewestFurther float64
+}
+
+// judgeCandidates judges each on the pairs so far, and tells the user what has changed.
+func (c *comparison) judgeCandidates() standing {
 	rule := analysis.Rule{Margin: c.Margin, Candidates: len(c.record.Candidates), Round: c.record.Round}
-	judged, nearest = math.MaxInt, math.Inf(1)
+	now := standing{judged: math.MaxInt, fewestFurther: math.Inf(1)}
 	for _, candidate := range c.record.Candidates {
-		var pairs []analysis.Pair
-		for _, d := range c.draws.drawn {
-			base, hasBase := c.session.Score(c.record.Base, d.method, &c.Series[d.series], d.index)
-			other, hasOther := c.session.Score(candidate, d.method, &c.Series[d.series], d.index)
-			if !hasBase || !hasOther {
-				break
-			}
-			pairs = append(pairs, analysis.Pair{Base: base, Candidate: other})
-		}
-		j := rule.Judge(pairs)
-		if j.Used >= firstBlock && j.Difference.N == 0 { // the base's window holds none of them
+		j := rule.Judge(c.storedPairs(candidate))
+		if j.Used >= minBlockPairs && j.Difference.N == 0 { // the base's window holds none of them
 			continue
 		}
 		if !j.Settled {
-			if judged, open = min(judged, j.Used), append(open, candidate); j.Further < nearest {
-				nearest = j.Further
+			now.unsettled = append(now.unsettled, candidate)
+			now.judged = min(now.judged, j.Used)
+			if j.Further < now.fewestFurther { // not min, which would keep a NaN
+				now.fewestFurther = j.Further
 			}
 		}
-		if j.Difference.Known() && c.told[candidate] != j.Used {
-			c.told[candidate] = j.Used
+		if j.Difference.Known() && c.lastReported[candidate] != j.Used {
+			c.lastReported[candidate] = j.Used
 			c.Progress.Notify(fmt.Sprintf("%s after %d pairs: %+.3f (%+.3f to %+.3f), %s.", candidate, j.Difference.N, j.Difference.Value, j.Difference.Low, j.Difference.High, j.Verdict))
 		}
 	}
-	return judged, open, nearest
+	return now
+}
+
+// storedPairs returns a candidate's pairs in the order of the draws, up to the first that is incomplete.
+func (c *comparison) storedPairs(candidate string) []analysis.Pair {
+	var pairs []analysis.Pair
+	for _, d := range c.draws.drawn {
+		base, hasBase := c.session.Score(c.record.Base, d.method, &c.Series[d.series], d.index)
+		other, hasOther := c.session.Score(candidate, d.method, &c.Series[d.series], d.index)
+		if !hasBase || !hasOther {
+			break
+		}
+		pairs = append(pairs, analysis.Pair{Base: base, Candidate: other})
+	}
+	return pairs
 }
 
 // reseed runs the base on the first pairs under another seed, to show how much it
 // disagrees with itself.
 func (c *comparison) reseed(ctx context.Context, pairs int) error {
-	if pairs = min(pairs, len(c.draws.drawn)); pairs == 0 {
+	pairs = min(pairs, len(c.draws.drawn))
+	if pairs == 0 {
 		return nil
 	}
 	session, err := c.openBase(ctx, trace.ReseededDir, c.Settings.Seed+1)
@@ -214,7 +246,9 @@ func (c *comparison) reseed(ctx context.Context, pairs int) error {
 // openBase opens a run of the base alone, within the comparison's directory.
 func (c *comparison) openBase(ctx context.Context, dir string, seed int64) (*runner.Session, error) {
 	config := c.Config.Config
-	config.Dir, config.Models, config.Settings.Seed = filepath.Join(c.Dir, dir), c.Models[:1], seed
+	config.Dir = filepath.Join(c.Dir, dir)
+	config.Models = c.Models[:1]
+	config.Settings.Seed = seed
 	session, err := runner.Open(ctx, config)
 	if err != nil {
 		return nil, err

@@ -17,18 +17,19 @@ type draw struct {
 	method        string
 }
 
-// A drawer gives each pair a base chain of its own. Generated cells take turns. A
+// A sampler gives each pair a base chain of its own. Generated cells take turns. A
 // file's records come in a seeded order, since its own may be sorted by difficulty.
-type drawer struct {
+type sampler struct {
 	series []tasks.Series
-	round  int
-	drawn  []draw
+	// round is how many draws cover each cell once.
+	round int
+	drawn []draw
 	// next returns false when the samples have run out.
 	next func() (draw, bool, error)
 }
 
-func newDrawer(config Config) *drawer {
-	d := &drawer{series: config.Series, round: 1}
+func newSampler(config Config) *sampler {
+	s := &sampler{series: config.Series, round: 1}
 	var cells []draw
 	for i, series := range config.Series {
 		for _, m := range config.Methods {
@@ -38,76 +39,83 @@ func newDrawer(config Config) *drawer {
 		}
 	}
 	if config.FromFile {
-		d.next = fromFile(config, cells)
-		return d
+		s.next = fromFile(config, cells)
+		return s
 	}
-	d.round = max(len(cells), 1)
-	d.next = func() (draw, bool, error) {
+	s.round = max(len(cells), 1)
+	s.next = func() (draw, bool, error) {
 		if len(cells) == 0 {
 			return draw{}, false, nil
 		}
-		next := cells[len(d.drawn)%len(cells)]
-		next.index = len(d.drawn)
+		next := cells[len(s.drawn)%len(cells)]
+		next.index = len(s.drawn)
 		return next, true, nil
 	}
-	return d
+	return s
 }
 
+// fromFile shuffles a file's records by sorting them on a seeded hash, and then gives the
+// first of each base chain.
 func fromFile(config Config, cells []draw) func() (draw, bool, error) {
-	type lot struct {
+	type hashedDraw struct {
 		draw
-		number string
+		hash string
 	}
-	var lots []lot
+	var queue []hashedDraw
 	for _, cell := range cells {
 		series := config.Series[cell.series]
 		for cell.index = range series.Count {
-			number := sha256.Sum256(fmt.Appendln(nil, config.Settings.Seed, series.Task, series.Variant, series.ID(cell.index), cell.method))
-			lots = append(lots, lot{cell, string(number[:8])})
+			hash := sha256.Sum256(fmt.Appendln(nil, config.Settings.Seed, series.Task, series.Variant, series.ID(cell.index), cell.method))
+			queue = append(queue, hashedDraw{cell, string(hash[:8])})
 		}
 	}
-	slices.SortFunc(lots, func(a, b lot) int { return cmp.Compare(a.number, b.number) })
+	slices.SortFunc(queue, func(a, b hashedDraw) int { return cmp.Compare(a.hash, b.hash) })
 	used := map[string]bool{}
 	return func() (draw, bool, error) {
-		for ; len(lots) > 0; lots = lots[1:] {
-			sample, err := config.Series[lots[0].series].Sample(lots[0].index)
-			if err != nil || !used[sample.BaseChain] {
+		for ; len(queue) > 0; queue = queue[1:] {
+			sample, err := config.Series[queue[0].series].Sample(queue[0].index)
+			if err != nil {
+				return draw{}, false, err
+			}
+			if !used[sample.BaseChain] {
 				used[sample.BaseChain] = true
-				return lots[0].draw, err == nil, err
+				return queue[0].draw, true, nil
 			}
 		}
 		return draw{}, false, nil
 	}
 }
 
-// extend draws until there are so many pairs, and returns how many of them there are.
-func (d *drawer) extend(pairs int) (int, error) {
-	for len(d.drawn) < pairs {
-		next, ok, err := d.next()
+// extend draws until there are so many pairs. It returns that number, or fewer if the samples run out.
+func (s *sampler) extend(pairs int) (int, error) {
+	for len(s.drawn) < pairs {
+		next, ok, err := s.next()
 		if !ok {
-			return len(d.drawn), err
+			return len(s.drawn), err
 		}
-		d.drawn = append(d.drawn, next)
+		s.drawn = append(s.drawn, next)
 	}
 	return pairs, nil
 }
 
-func (d *drawer) stored() (draws []trace.Draw) {
-	for _, each := range d.drawn {
-		series := d.series[each.series]
+func (s *sampler) stored() (draws []trace.Draw) {
+	for _, each := range s.drawn {
+		series := s.series[each.series]
 		draws = append(draws, trace.Draw{SampleKey: trace.SampleKey{Task: series.Task, Variant: series.Variant, ID: series.ID(each.index)}, Method: each.method})
 	}
 	return draws
 }
 
 // work asks some models for the first pairs.
-func (d *drawer) work(pairs int, models []string) runner.Work {
-	wanted, series := map[draw]bool{}, slices.Clone(d.series)
+func (s *sampler) work(pairs int, models []string) runner.Work {
+	wanted := map[draw]bool{}
+	series := slices.Clone(s.series)
 	for i := range series {
 		series[i].Count = 0
 	}
-	for _, each := range d.drawn[:pairs] {
-		wanted[each], series[each.series].Count = true, max(series[each.series].Count, each.index+1)
+	for _, each := range s.drawn[:pairs] {
+		wanted[each] = true
+		series[each.series].Count = max(series[each.series].Count, each.index+1)
 	}
 	return runner.Work{Series: series, OneRound: true, Wanted: func(model, method string, series, index int) bool {
 		return wanted[draw{series, index, method}] && slices.Contains(models, model)

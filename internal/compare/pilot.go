@@ -41,7 +41,7 @@ func (c *comparison) pilot(ctx context.Context) (err error) {
 	}
 	defer func() { err = cmp.Or(session.Close(), err) }()
 	for _, ladder := range c.Ladders {
-		rungs, note, err := climb(len(ladder.Rungs), ladder.First, func(rung int) (level, error) { return c.try(ctx, session, ladder.Trial[rung]) })
+		rungs, note, err := climb(len(ladder.Rungs), ladder.First, func(rung int) (level, error) { return c.measureLevel(ctx, session, ladder.Trial[rung]) })
 		if err != nil {
 			return err
 		}
@@ -70,7 +70,8 @@ func climb(count, first int, try func(rung int) (level, error)) (rungs []int, no
 		if levels[rung] == between {
 			rungs = append(rungs, rung)
 		}
-		if passed := step > 0 && levels[rung] == floor || step < 0 && levels[rung] == ceiling; passed || len(rungs) == 2 {
+		overshot := step > 0 && levels[rung] == floor || step < 0 && levels[rung] == ceiling
+		if overshot || len(rungs) == 2 {
 			break
 		}
 	}
@@ -86,7 +87,9 @@ func climb(count, first int, try func(rung int) (level, error)) (rungs []int, no
 	return nil, "stayed at the guessing floor down to the easiest cell, so no candidate can be called good enough there; try another method or your own --data", nil
 }
 
-func (c *comparison) try(ctx context.Context, session *runner.Session, series tasks.Series) (level, error) {
+// measureLevel runs the base on one rung. It is at the ceiling above an F1 of 0.9, and at
+// the floor within the lowest quarter of the way from guessing to 1.
+func (c *comparison) measureLevel(ctx context.Context, session *runner.Session, series tasks.Series) (level, error) {
 	if err := session.Run(ctx, runner.Work{Series: []tasks.Series{series}, OneRound: true}); err != nil {
 		return 0, err
 	}
@@ -94,11 +97,14 @@ func (c *comparison) try(ctx context.Context, session *runner.Session, series ta
 	for _, m := range c.Methods {
 		for index := range series.Count {
 			if score, ok := session.Score(c.record.Base, m.Name, &series, index); ok {
-				f1, chance, n = f1+score.F1, chance+score.Chance, n+1 // an overflow counts as too hard
+				f1 += score.F1 // an overflow scores 0, and so counts as too hard
+				chance += score.Chance
+				n++
 			}
 		}
 	}
-	f1, chance = f1/max(n, 1), chance/max(n, 1)
+	f1 /= max(n, 1)
+	chance /= max(n, 1)
 	c.Progress.Notify(fmt.Sprintf("Pilot at %s and %s tokens: F1 %.2f, where a guess gets %.2f.", names.Hops(series.Hops), names.Length(series.Length), f1, chance))
 	switch {
 	case f1 > 0.9:

@@ -123,7 +123,8 @@ func (r *Report) provenance() []table.Table {
 	models := table.Table{Title: "Models", Columns: []string{"Run", "Model", "Tag", "Architecture", "Quantization", "Window", "SHA-256 of the weights"}}
 	starts := table.Table{Title: "Starts", Columns: []string{"Run", "Time", "fano", "Server", "Machine", "Loads"}}
 	for _, run := range r.pool.Runs {
-		m, s := run.Manifest, run.Manifest.Settings
+		m := run.Manifest
+		s := m.Settings
 		var generators, prompts []string
 		for _, method := range slices.Sorted(maps.Keys(m.Prompts)) {
 			prompts = append(prompts, fmt.Sprintf("%s:%d", method, m.Prompts[method]))

@@ -13,13 +13,15 @@ func turnRows(s *chapter) table.Table {
 		"method", "hops", "length", "n", "turn_accuracy", "turn_low", "turn_high", "task_accuracy", "task_low", "task_high", "horizon", "horizon_low", "horizon_high", "censored",
 	}}
 	for _, e := range s.Executions() {
-		turn, task, h := e.TurnAccuracy, e.TaskAccuracy(), e.Horizon
+		turn := e.TurnAccuracy
+		task := e.TaskAccuracy()
+		horizon := e.Horizon
 		var censored any
-		if h.Censored != "" {
-			censored = string(h.Censored)
+		if horizon.Censored != "" {
+			censored = string(horizon.Censored)
 		}
 		t.Add(e.Cell.Method, orNone(e.Cell.Hops), orNone(e.Cell.Length), task.N, turn.Value, turn.Low, turn.High,
-			task.Value, task.Low, task.High, h.Within(), h.Low.Length, h.High.Within(), censored)
+			task.Value, task.Low, task.High, horizon.Within(), horizon.Low.Length, horizon.High.Within(), censored)
 	}
 	return t
 }

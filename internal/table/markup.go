@@ -66,7 +66,8 @@ func (t Table) latex(out *bytes.Buffer) {
 func (t Table) alignments(left, right string) []string {
 	marks := make([]string, len(t.Columns))
 	for i := range marks {
-		if marks[i] = left; t.Numeric(i) {
+		marks[i] = left
+		if t.Numeric(i) {
 			marks[i] = right
 		}
 	}

@@ -134,7 +134,7 @@ func Show(cell any) string {
 func Printable(s string) string {
 	var out strings.Builder
 	for _, r := range strings.ReplaceAll(s, "\r\n", "\n") {
-		if obeyed(r) {
+		if isControl(r) {
 			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			out.WriteRune(r)
@@ -143,7 +143,8 @@ func Printable(s string) string {
 	return out.String()
 }
 
-func obeyed(r rune) bool {
+// isControl reports whether a terminal would act on a character, and not show it.
+func isControl(r rune) bool {
 	return r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control)
 }
 
@@ -164,7 +165,7 @@ func (t Table) json(out *bytes.Buffer) error {
 		}
 	}
 	for _, r := range "[" + strings.Join(objects, ",") + "\n]\n" {
-		if obeyed(r) { // the library escapes only the controls of ASCII
+		if isControl(r) { // the library escapes only the controls of ASCII
 			fmt.Fprintf(out, `\u%04x`, r)
 		} else {
 			out.WriteRune(r)

@@ -109,7 +109,7 @@ func judgeRecord(p *pool.Pool, run *pool.Run, record *trace.Comparison) (*Compar
 		for _, draw := range record.Draws {
 			pair, ok := pairWith(p, baseTrials[draw], candidate)
 			if !ok {
-				break // skipping a pair could bias the verdict, since hard ones fail more often
+				break // the rule's error rate holds only if no pair is skipped
 			}
 			pairs = append(pairs, pair)
 		}

@@ -24,10 +24,12 @@ func WriteVia(draft, path string, write func(io.Writer) error) error {
 	if err != nil {
 		return fmt.Errorf("writing %s: %w", path, err)
 	}
-	if err = write(f); err == nil {
+	err = write(f)
+	if err == nil {
 		err = f.Sync()
 	}
-	if err = errors.Join(err, f.Close()); err == nil {
+	err = errors.Join(err, f.Close())
+	if err == nil {
 		err = rename(draft, path)
 	}
 	if err != nil {
@@ -49,7 +51,8 @@ func WriteBytes(path string, content []byte) error {
 // rename waits for readers on Windows, where a file that is open cannot be replaced.
 func rename(from, to string) error {
 	err := os.Rename(from, to)
-	for deadline := time.Now().Add(time.Minute); err != nil && runtime.GOOS == "windows" && time.Now().Before(deadline); {
+	deadline := time.Now().Add(time.Minute)
+	for err != nil && runtime.GOOS == "windows" && time.Now().Before(deadline) {
 		time.Sleep(100 * time.Millisecond)
 		err = os.Rename(from, to)
 	}

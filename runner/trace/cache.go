@@ -10,24 +10,24 @@ import (
 // chains, as each start's files do, so one file of each start is in use at a time.
 type partCache[T any] struct {
 	parts map[string]*cachedPart[T]
-	// turn counts the reads.
-	turn int
+	// reads counts the reads so far, and serves as the clock.
+	reads int
 }
 
 type cachedPart[T any] struct {
 	rows     []T
-	lastTurn int
+	lastRead int
 }
 
 const (
-	// mostCached bounds the memory, at about partBytes each.
-	mostCached = 64
-	// idleTurns is after how many reads of other files a file counts as left behind.
-	idleTurns = 1024
+	// maxCachedParts bounds the memory, at about partBytes each.
+	maxCachedParts = 64
+	// maxIdleReads is how many reads of other files a file outlasts before it is dropped.
+	maxIdleReads = 1024
 )
 
 func (c *partCache[T]) read(path string) ([]T, error) {
-	c.turn++
+	c.reads++
 	if c.parts[path] == nil {
 		rows, err := readParquet[T](path)
 		if err != nil {
@@ -36,7 +36,7 @@ func (c *partCache[T]) read(path string) ([]T, error) {
 		c.makeRoom()
 		c.parts[path] = &cachedPart[T]{rows: rows}
 	}
-	c.parts[path].lastTurn = c.turn
+	c.parts[path].lastRead = c.reads
 	return c.parts[path].rows, nil
 }
 
@@ -44,9 +44,9 @@ func (c *partCache[T]) makeRoom() {
 	if c.parts == nil {
 		c.parts = map[string]*cachedPart[T]{}
 	}
-	oldestFirst := slices.SortedFunc(maps.Keys(c.parts), func(a, b string) int { return cmp.Compare(c.parts[a].lastTurn, c.parts[b].lastTurn) })
+	oldestFirst := slices.SortedFunc(maps.Keys(c.parts), func(a, b string) int { return cmp.Compare(c.parts[a].lastRead, c.parts[b].lastRead) })
 	for _, path := range oldestFirst {
-		if len(c.parts) >= mostCached || c.turn-c.parts[path].lastTurn > idleTurns {
+		if len(c.parts) >= maxCachedParts || c.reads-c.parts[path].lastRead > maxIdleReads {
 			delete(c.parts, path)
 		}
 	}

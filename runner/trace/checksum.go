@@ -35,15 +35,16 @@ func seal(file []byte) {
 	copy(place, fmt.Sprintf("%s%08x", checksumPrefix, crc32.ChecksumIEEE(file)))
 }
 
-// failsChecksum is false for a file without one, as the first release wrote them.
+// failsChecksum is false for a file without one, as the first release wrote them. It
+// overwrites the checksum in the bytes that it is given.
 func failsChecksum(file []byte) bool {
 	stored := string(checksumIn(file))
 	seal(file)
 	return stored != string(checksumIn(file))
 }
 
-// checkLayout finds the damage to a file without a checksum that the library would take
-// for a column of zeros, or for more rows than memory holds.
+// checkLayout guards files without a checksum. The library would read a damaged column as
+// zeros, and trust a damaged count of rows, however much memory that takes.
 func checkLayout(file *parquet.File, wanted *parquet.Schema) error {
 	for _, path := range wanted.Columns() {
 		want, _ := wanted.Lookup(path...)

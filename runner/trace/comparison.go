@@ -36,9 +36,11 @@ const (
 // ReadComparison returns nil for a run that is no comparison.
 func ReadComparison(dir string) (*Comparison, error) {
 	c := &Comparison{}
-	if err := readJSON(filepath.Join(dir, comparisonFile), c); errors.Is(err, fs.ErrNotExist) {
+	err := readJSON(filepath.Join(dir, comparisonFile), c)
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return c, nil

@@ -24,7 +24,8 @@ const (
 	formatKey = "fano.format"
 )
 
-// replaceFile has one draft for a whole folder, which the directory's lock makes safe.
+// replaceFile writes a file whole or not at all. All files of a folder share one draft
+// name, which is safe because only the holder of the directory's lock writes.
 func replaceFile(path string, write func(io.Writer) error) error {
 	return wholefile.WriteVia(filepath.Join(filepath.Dir(path), ".draft"), path, write)
 }
@@ -83,7 +84,8 @@ func readParquet[T any](path string) (rows []T, err error) {
 	rows = make([]T, file.NumRows())
 	for read := 0; read < len(rows); {
 		n, err := reader.Read(rows[read:])
-		if read += n; err != nil && (read < len(rows) || !errors.Is(err, io.EOF)) {
+		read += n
+		if err != nil && (read < len(rows) || !errors.Is(err, io.EOF)) {
 			return nil, damaged(path, err)
 		}
 	}
@@ -151,13 +153,15 @@ func (p *part[T]) add(row T, bytes int) {
 
 func (p *part[T]) full() bool { return len(p.rows) >= partRows || p.bytes >= partBytes }
 
+// publish writes the part if it has new rows. A new part takes the first free file name.
 func (p *part[T]) publish() error {
 	if p.published == len(p.rows) {
 		return nil
 	}
 	for number := 0; p.path == ""; number++ {
 		path := filepath.Join(p.dir, fmt.Sprintf("part-%05d.parquet", number))
-		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		_, err := os.Stat(path)
+		if errors.Is(err, fs.ErrNotExist) {
 			p.path = path
 		} else if err != nil {
 			return err
@@ -170,5 +174,5 @@ func (p *part[T]) publish() error {
 	return nil
 }
 
-// next leaves a published part behind.
+// next begins a new part. The old one must have been published.
 func (p *part[T]) next() { *p = part[T]{dir: p.dir} }

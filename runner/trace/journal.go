@@ -49,7 +49,7 @@ func (j *journal) remember(sample SampleKey, call Call) {
 	j.calls[sample][call.Key] = call
 }
 
-// append writes a call to the file that it returns, which has yet to be synced.
+// append writes a call, and returns the file for the caller to sync.
 func (j *journal) append(sample SampleKey, call Call) (*os.File, error) {
 	j.remember(sample, call)
 	line, err := json.Marshal(journalLine{sample, call})

@@ -28,7 +28,8 @@ func Open(dir string) (*Run, error) {
 	manifest, err := readManifest(dir)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil, fmt.Errorf("%w: %s has no %s; name a directory that \"fano run\" wrote", ErrBadRun, dir, manifestFile)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return &Run{dir, manifest}, nil
@@ -47,7 +48,7 @@ func (r *Run) Results() ([]Result, []Failure, error) {
 			return nil, nil, err
 		}
 		if seen[result.TrialID] {
-			return nil, nil, twice(r.Dir, result.TrialID)
+			return nil, nil, duplicateTrialError(r.Dir, result.TrialID)
 		}
 		seen[result.TrialID] = true
 		results = append(results, result)
@@ -55,7 +56,7 @@ func (r *Run) Results() ([]Result, []Failure, error) {
 	return results, slices.DeleteFunc(failures, func(f Failure) bool { return seen[f.TrialID] }), nil
 }
 
-func twice(dir, trialID string) error {
+func duplicateTrialError(dir, trialID string) error {
 	return fmt.Errorf("%w: %s holds the trial %s twice; remove the files that were copied into it", ErrBadRun, filepath.Join(dir, tracesDir), trialID)
 }
 

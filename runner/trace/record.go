@@ -179,9 +179,11 @@ type Span struct {
 func Prompt(calls []Call, index int, context string) ([]Message, error) {
 	var turns []Message
 	call := calls[index]
-	if earlier := call.Continues - 1; earlier >= index {
+	earlier := call.Continues - 1
+	if earlier >= index {
 		return nil, fmt.Errorf("call %d continues call %d, which does not come before it", index+1, call.Continues)
-	} else if earlier >= 0 {
+	}
+	if earlier >= 0 {
 		var err error
 		if turns, err = Prompt(calls, earlier, context); err != nil {
 			return nil, err

@@ -53,9 +53,11 @@ func OpenWriter(dir string) (*Writer, error) {
 		}
 	}
 	lock := flock.New(filepath.Join(dir, ".lock"))
-	if locked, err := lock.TryLock(); err != nil {
+	locked, err := lock.TryLock()
+	if err != nil {
 		return nil, fmt.Errorf("locking %s: %w", dir, err)
-	} else if !locked {
+	}
+	if !locked {
 		return nil, fmt.Errorf("%w: another fano is writing to %s; wait for it, or name another directory with --out", ErrBadRun, dir)
 	}
 	w := &Writer{
@@ -94,7 +96,8 @@ func (w *Writer) load() (err error) {
 	return err
 }
 
-// checkUnused guards files that are a run's without its settings, or not fano's at all.
+// checkUnused refuses a directory without a manifest that has a run's other files. They
+// belong to a run whose settings are lost, or to another program.
 func (w *Writer) checkUnused() error {
 	found := ""
 	if len(w.done) > 0 {
@@ -111,6 +114,7 @@ func (w *Writer) checkUnused() error {
 	return fmt.Errorf("%w: %s has %s but no %s; restore that, or name another directory with --out", ErrBadRun, w.dir, found, manifestFile)
 }
 
+// index notes which samples and trials are stored, and where. It reads only the light columns.
 func (w *Writer) index() error {
 	type sampleDigest struct {
 		SampleKey
@@ -126,7 +130,8 @@ func (w *Writer) index() error {
 			return err
 		}
 		for row, sample := range samples {
-			w.digests[sample.SampleKey], w.places[sample.SampleKey] = sample.Digest, place{path, row}
+			w.digests[sample.SampleKey] = sample.Digest
+			w.places[sample.SampleKey] = place{path, row}
 		}
 	}
 	type trialKey struct {
@@ -149,7 +154,7 @@ func (w *Writer) index() error {
 		}
 		for _, key := range keys {
 			if _, done := w.done[key.TrialID]; done {
-				return twice(w.dir, key.TrialID)
+				return duplicateTrialError(w.dir, key.TrialID)
 			}
 			w.done[key.TrialID] = Score{key.F1, key.Chance, key.BaseChain, key.Outcome == Overflow}
 			w.counts[key.Cell]++
@@ -166,7 +171,8 @@ func (w *Writer) index() error {
 type holder struct{ path, model string }
 
 func (w *Writer) noteHolder(sample SampleKey, h holder) {
-	if sample = sample.anyVariant(); !slices.Contains(w.holders[sample], h) {
+	sample = sample.anyVariant()
+	if !slices.Contains(w.holders[sample], h) {
 		w.holders[sample] = append(w.holders[sample], h)
 	}
 }
@@ -247,7 +253,8 @@ func (w *Writer) RecallFor(sample SampleKey, weights string) (map[string]Call, e
 func (w *Writer) recall(sample SampleKey, wanted func(model string) bool) (map[string]Call, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	calls, sample := map[string]Call{}, sample.anyVariant()
+	sample = sample.anyVariant()
+	calls := map[string]Call{}
 	maps.Copy(calls, w.journal.calls[sample])
 	gather := func(trials []Trial) {
 		for i := range trials {
@@ -280,7 +287,8 @@ func (w *Writer) Journal(sample SampleKey, call Call) error {
 	if err == nil {
 		// Outside the lock, so that calls in flight together share one wait for the disk.
 		// A file that was closed meanwhile was synced first.
-		if err = file.Sync(); errors.Is(err, os.ErrClosed) {
+		err = file.Sync()
+		if errors.Is(err, os.ErrClosed) {
 			return nil
 		}
 	}
@@ -319,9 +327,8 @@ func (w *Writer) AddFailure(failure Failure) {
 	w.failures[failure.TrialID] = failure
 }
 
-// publish writes in the order that a crash between any two steps leaves whole:
-// samples before the trials that refer to them, and trials before their calls
-// leave the journal.
+// publish writes in an order that is safe against a crash between any two steps: samples
+// before the trials that refer to them, and trials before their calls leave the journal.
 func (w *Writer) publish() error {
 	w.lastPublish = time.Now()
 	if err := w.samples.publish(); err != nil {
