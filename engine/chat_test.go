@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"fano/engine/internal/retry"
 	"fano/internal/fakeollama"
 )
 
@@ -108,7 +109,7 @@ func TestFaultsAreRetriedAndNeverBecomeReplies(t *testing.T) {
 			if err != nil || reply.Text != "Answer: Right" || reply.Stop != StopFinished {
 				t.Errorf("after a passing fault: got %+v, %v", reply, err)
 			}
-			reply, err = faultyModel(t, fault, maxAttempts).Chat(t.Context(), question("Who?"))
+			reply, err = faultyModel(t, fault, retry.MaxAttempts).Chat(t.Context(), question("Who?"))
 			if err == nil || !reflect.DeepEqual(reply, Reply{}) {
 				t.Errorf("after a lasting fault: got %+v, %v", reply, err)
 			}
@@ -158,6 +159,8 @@ func TestProveRefusal(t *testing.T) {
 	fake := fakeollama.Start(t, nil)
 	model := openFake(t, fake)
 	must(t, model.ProveRefusal(t.Context(), 1024))
+	fake.Configure(func(s *fakeollama.Server) { s.IgnoresWindow = true })
+	must(t, model.ProveRefusal(t.Context(), 1024))
 	fake.Configure(func(s *fakeollama.Server) { s.CutsPrompts = true })
 	wantError(t, model.ProveRefusal(t.Context(), 1024), "cut an oversized prompt")
 }
@@ -190,5 +193,24 @@ func TestPlacement(t *testing.T) {
 	}
 	if device := (Placement{}).Device(); device != "unknown" {
 		t.Errorf("a server that says nothing gives %s", device)
+	}
+}
+
+func TestAModelLeavesTheGPUWithTheConnection(t *testing.T) {
+	for brief, want := range map[bool]string{false: "", true: "fake:latest"} {
+		fake := fakeollama.Start(t, fakeollama.Always("ok"))
+		server := connect(t, fake.URL, ServerOptions{Brief: brief, Threads: 3})
+		_, err := open(t, server, fakeEntry).Chat(t.Context(), question("Who?"))
+		must(t, errors.Join(err, server.Close()))
+		if sent := fake.Calls()[0]; fake.Loaded() != want || (sent.KeepAlive == nil) != brief || sent.Option("num_thread") != 3 {
+			t.Errorf("with Brief %t, %q is loaded after %+v", brief, fake.Loaded(), sent)
+		}
+	}
+}
+
+func TestOwnOllamaIsToldWhatWouldHelp(t *testing.T) {
+	advice := connect(t, fakeollama.Start(t, nil).URL, ServerOptions{}).Advice(Workload{Asides: true})
+	if !strings.Contains(advice, "OLLAMA_NUM_PARALLEL=3, OLLAMA_NEW_ENGINE=1 and OLLAMA_MULTIUSER_CACHE=1") {
+		t.Errorf("got %q", advice)
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ollama/ollama/api"
 
+	"fano/engine/internal/chattemplate"
 	"fano/internal/fakeollama"
 )
 
@@ -57,12 +58,12 @@ func TestEachWayOfWritingADateIsPinned(t *testing.T) {
 		{"%Y-%m-%d", "2026-12-27", "2025-07-01"},
 		{"%A, %B %-d, %Y (%H:%M)", "Sunday, December 27, 2026 (23:59)", "Tuesday, July 1, 2025 (12:00)"},
 	} {
-		got, err := withPinnedDate(test.today+" Hello "+test.today, "Hello", dateFormatsOf("strftime_now('"+test.format+"')"))
+		got, err := chattemplate.WithPinnedDate(test.today+" Hello "+test.today, "Hello", chattemplate.DateFormatsOf("strftime_now('"+test.format+"')"))
 		if want := test.want + " Hello " + test.today; err != nil || got != want {
 			t.Errorf("got %q, %v; want %q", got, err, want)
 		}
 	}
-	_, err := withPinnedDate("", "Hello", dateFormatsOf(`strftime_now("%F")`))
+	_, err := chattemplate.WithPinnedDate("", "Hello", chattemplate.DateFormatsOf(`strftime_now("%F")`))
 	wantError(t, err, "does not show a prompt")
 }
 

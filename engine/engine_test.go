@@ -3,12 +3,13 @@ package engine
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
+	"fano/engine/internal/enginetest"
+	"fano/engine/internal/retry"
+	"fano/engine/internal/store"
 	"fano/internal/fakeollama"
-	"fano/internal/usage"
 )
 
 // roles are what this test binary does when a test starts it under another name.
@@ -19,19 +20,8 @@ func TestMain(m *testing.M) {
 		role()
 		return
 	}
-	firstPause, serviceStore = time.Millisecond, filepath.Join(os.Args[0], "absent")
+	retry.FirstPause, store.ServiceStore = time.Millisecond, filepath.Join(os.Args[0], "absent")
 	os.Exit(m.Run())
-}
-
-// isolate gives the test a home and a cache of its own, and returns the home.
-func isolate(t *testing.T) string {
-	home := t.TempDir()
-	for _, name := range []string{"HOME", "USERPROFILE", "XDG_CACHE_HOME", "LocalAppData"} {
-		t.Setenv(name, home)
-	}
-	t.Setenv("OLLAMA_MODELS", "")
-	t.Setenv("HF_TOKEN", "")
-	return home
 }
 
 func connect(t *testing.T, host string, options ServerOptions) *Server {
@@ -57,33 +47,20 @@ func openFake(t *testing.T, fake *fakeollama.Server) *Model {
 }
 
 func question(text string) Request {
-	return Request{Messages: []Message{{"user", text}}, Sampling: Sampling{TopP: 1, MaxTokens: 2000}, Window: 4096}
+	return Request{Messages: []Message{{Role: "user", Content: text}}, Sampling: Sampling{TopP: 1, MaxTokens: 2000}, Window: 4096}
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+const chatMLJinja = enginetest.ChatMLJinja
 
-func wantError(t *testing.T, err error, words string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), words) {
-		t.Fatalf("got the error %v, want one with %q", err, words)
-	}
-}
+var (
+	isolate, writeFile, tinyGGUF, ggufWith = enginetest.Isolate, enginetest.WriteFile, enginetest.TinyGGUF, enginetest.GGUFWith
+	must, wantError, wantUsageError        = enginetest.Must, enginetest.WantError, enginetest.WantUsageError
+)
 
-func wantUsageError(t *testing.T, err error, words string) {
-	t.Helper()
-	if wantError(t, err, words); !usage.Is(err) {
-		t.Fatalf("%q is not a usage error", err)
-	}
-}
-
-func writeFile(t *testing.T, path, content string) string {
-	t.Helper()
-	must(t, os.MkdirAll(filepath.Dir(path), 0o755))
-	must(t, os.WriteFile(path, []byte(content), 0o644))
-	return path
+func shippedCatalog(t *testing.T) *Catalog {
+	text, err := os.ReadFile("../models.yaml")
+	must(t, err)
+	catalog, err := ParseCatalog("models.yaml", text)
+	must(t, err)
+	return catalog
 }

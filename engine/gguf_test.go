@@ -1,45 +1,17 @@
 package engine
 
 import (
-	"encoding/binary"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"text/template"
 
 	"github.com/ollama/ollama/api"
 
+	"fano/engine/internal/chattemplate"
+	"fano/engine/internal/store"
 	"fano/internal/fakeollama"
 )
-
-const chatMLJinja = "<|im_start|>{{ role }}<|im_end|>"
-
-// tinyGGUF is a well-formed file with one tensor. parts is its split.count.
-func tinyGGUF(jinja string, parts uint16) string {
-	return ggufWith("tokenizer.chat_template", jinja, "split.count", parts)
-}
-
-// ggufWith takes keys and their values, which are strings or uint16s.
-func ggufWith(header ...any) string {
-	const typeUint16, typeString, typeF32 = uint32(2), uint32(8), uint32(0)
-	values := []any{uint32(3), uint64(1), uint64(1 + len(header)/2), "general.architecture", typeString, "llama"} // version, tensors, keys
-	for pair := range slices.Chunk(header, 2) {
-		kind := typeUint16
-		if _, isText := pair[1].(string); isText {
-			kind = typeString
-		}
-		values = append(values, pair[0], kind, pair[1])
-	}
-	file := []byte("GGUF")
-	for _, value := range append(values, "output.weight", uint32(1), uint64(8), typeF32, uint64(0)) {
-		if text, ok := value.(string); ok {
-			file, value = binary.LittleEndian.AppendUint64(file, uint64(len(text))), []byte(text)
-		}
-		file, _ = binary.Append(file, binary.LittleEndian, value)
-	}
-	return string(file) + strings.Repeat("\x00", -len(file)&31+8*4)
-}
 
 func TestTemplateOfGGUF(t *testing.T) {
 	for _, test := range []struct{ jinja, named, want string }{
@@ -55,9 +27,9 @@ func TestTemplateOfGGUF(t *testing.T) {
 		{chatMLJinja, "llama3", "llama3"},
 		{"", "Qwen3", "qwen3"},
 	} {
-		got, err := templateOfGGUF(writeFile(t, filepath.Join(t.TempDir(), "m.gguf"), tinyGGUF(test.jinja, 0)), test.named)
-		if err != nil || got.name != test.want {
-			t.Errorf("%+v: got %q, %v", test, got.name, err)
+		got, err := store.TemplateOfGGUF(writeFile(t, filepath.Join(t.TempDir(), "m.gguf"), tinyGGUF(test.jinja, 0)), test.named)
+		if err != nil || got.Name != test.want {
+			t.Errorf("%+v: got %q, %v", test, got.Name, err)
 		}
 	}
 }
@@ -73,11 +45,11 @@ func TestGGUFErrors(t *testing.T) {
 		{"a base model", tinyGGUF("", 0), "no chat template"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			_, err := fileParcel("m", writeFile(t, filepath.Join(t.TempDir(), "m.gguf"), test.content), "")
+			_, err := store.FileParcel("m", writeFile(t, filepath.Join(t.TempDir(), "m.gguf"), test.content), "")
 			wantUsageError(t, err, test.want)
 		})
 	}
-	_, err := templateOfGGUF(t.TempDir(), "")
+	_, err := store.TemplateOfGGUF(t.TempDir(), "")
 	wantUsageError(t, err, "not a file")
 }
 
@@ -119,8 +91,8 @@ func TestTemplatesRender(t *testing.T) {
 		{"gemma3", false, "<start_of_turn>user\nU<end_of_turn>\n<start_of_turn>model\nA<end_of_turn>\n<start_of_turn>user\nV<end_of_turn>\n<start_of_turn>model\n"},
 		{"llama3", false, header("user") + "U<|eot_id|>" + header("assistant") + "A<|eot_id|>" + header("user") + "V<|eot_id|>" + header("assistant")},
 	} {
-		ours, _ := templateNamed(test.name)
-		parsed, err := template.New(test.name).Parse(ours.withPersonas(smolLM3Jinja).text)
+		ours, _ := chattemplate.Named(test.name)
+		parsed, err := template.New(test.name).Parse(ours.WithPersonas(smolLM3Jinja).Text)
 		must(t, err)
 		var got strings.Builder
 		must(t, parsed.Execute(&got, map[string]any{"Think": test.think, "Messages": []api.Message{

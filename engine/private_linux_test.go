@@ -11,15 +11,25 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"fano/engine/internal/store"
 	"fano/internal/fakeollama"
 	"fano/internal/testenv"
 )
+
+const slotsVariable, sharingVariable = "OLLAMA_NUM_PARALLEL", "OLLAMA_MULTIUSER_CACHE"
+
+// homeOf returns the scratch folder of the one private server that an isolated test runs.
+func homeOf() string {
+	homes, _ := filepath.Glob(filepath.Join(os.Getenv("XDG_CACHE_HOME"), "fano", "servers", "*"))
+	return strings.Join(homes, " ")
+}
 
 func init() {
 	// A server with a child, as a real one has its runner.
@@ -34,10 +44,16 @@ func init() {
 			if os.Getenv("FAKE_HYBRID") != "" {
 				slots = 1
 			}
-			fake.SlotBytes, fake.GPUShare = 100*slots, min(1, float64(room)/float64(slots))
+			fake.SlotBytes, fake.GPUShare = slots<<30, min(1, float64(room)/float64(slots))
 		}
 		log.Print(os.Getenv("FAKE_LOG"))
-		log.Fatal(http.ListenAndServe(os.Getenv("OLLAMA_HOST"), fake))
+		log.Print("slots=", os.Getenv(slotsVariable))
+		log.Fatal(http.ListenAndServe(os.Getenv("OLLAMA_HOST"), http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if os.Remove(filepath.Join(os.Getenv("HOME"), "die")) == nil {
+				os.Exit(1)
+			}
+			fake.ServeHTTP(w, r)
+		})))
 	}
 	// A program that starts a private server, prints its folder and waits to be killed.
 	roles["owner"] = func() {
@@ -45,7 +61,7 @@ func init() {
 		if err != nil {
 			log.Fatal(err)
 		}
-		fmt.Println(server.private.home)
+		fmt.Println(homeOf())
 		_, _ = io.Copy(io.Discard, os.Stdin)
 		_ = server.Close()
 	}
@@ -76,9 +92,9 @@ func processesOf(home string) (found [][]string) {
 
 func wantNothingLeft(t *testing.T, home string) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); len(processesOf(home)) > 0 || exists(home); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); len(processesOf(home)) > 0 || store.Exists(home); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			t.Fatalf("%d processes are left; the folder is left: %t", len(processesOf(home)), exists(home))
+			t.Fatalf("%d processes are left; the folder is left: %t", len(processesOf(home)), store.Exists(home))
 		}
 	}
 }
@@ -87,22 +103,28 @@ func TestPrivateServer(t *testing.T) {
 	castRoles(t)
 	t.Setenv("OLLAMA_KV_CACHE_TYPE", "q4_0")
 	t.Setenv("LLAMA_ARG_SWA_FULL", "1")
+	t.Setenv("CUDA_VISIBLE_DEVICES", "1")
+	t.Setenv("CUDA_CACHE_PATH", "")
+	t.Setenv("FANO_API_KEY", "sesame")
 	server := connect(t, Private, ServerOptions{})
-	model, home := open(t, server, fakeEntry), server.private.home
+	model, home := open(t, server, fakeEntry), homeOf()
 	running := processesOf(home)
 	if len(running) != 2 {
 		t.Fatalf("found %d processes, want a server and its child", len(running))
 	}
 	for name, want := range map[string]string{
 		"OLLAMA_KV_CACHE_TYPE": "f16", "OLLAMA_NO_CLOUD": "1", "OLLAMA_NOPRUNE": "1",
-		"OLLAMA_GO_TEMPLATE": "1", "LLAMA_ARG_SWA_FULL": "1",
+		"OLLAMA_GO_TEMPLATE": "1", "LLAMA_ARG_SWA_FULL": "1", "OLLAMA_VULKAN": "0",
 	} {
 		if server.Info().Settings[name] != want || !slices.Contains(running[0], name+"="+want) {
 			t.Errorf("%s is not both set and recorded as %s", name, want)
 		}
 	}
+	if !slices.Contains(running[0], "CUDA_CACHE_PATH="+os.Getenv("HOME")+"/.nv/ComputeCache") || slices.Contains(running[0], "FANO_API_KEY=sesame") {
+		t.Error("the server lacks the user's CUDA cache, or has another server's key")
+	}
 
-	server.private.stopIfOlder(0)
+	must(t, os.WriteFile(filepath.Join(home, "die"), nil, 0o644))
 	if reply, err := model.Chat(t.Context(), question("Who?")); err != nil || reply.Text != "ok" {
 		t.Errorf("after the server died: got %+v, %v", reply, err)
 	}
@@ -130,11 +152,26 @@ func TestPrivateServerGetsTheSlotsThatFit(t *testing.T) {
 		t.Setenv("FAKE_HYBRID", c.hybrid)
 		server := connect(t, Private, ServerOptions{})
 		placement, calls, err := open(t, server, fakeEntry).LoadFor(t.Context(), 4096, c.workload)
-		running := processesOf(server.private.home)
+		running := processesOf(homeOf())
 		if err != nil || calls != c.calls || server.Slots() != c.slots || !slices.Contains(running[0], fmt.Sprint(slotsVariable, "=", c.slots)) {
 			t.Errorf("%s: %d calls with %+v, %v", name, calls, placement, err)
 		}
 		must(t, server.Close())
+	}
+}
+
+func TestSlotsAreWorkedOutFromTheFreeMemory(t *testing.T) {
+	castRoles(t)
+	t.Setenv("FAKE_VERSION", "0.40.4")
+	t.Setenv("FAKE_GPU_SLOTS", "6")
+	t.Setenv("FAKE_LOG", `msg="inference compute" id=0 library=CUDA type=discrete total="8.0 GiB" available="6.0 GiB"`)
+	placement, err := open(t, connect(t, Private, ServerOptions{}), fakeEntry).Prepare(t.Context(), Need{ReplyTokens: 1536, Workload: Workload{Most: 99}})
+	must(t, err)
+	log, err := os.ReadFile(filepath.Join(homeOf(), "server.log"))
+	must(t, err)
+	// A slot takes 1 GiB, and nine tenths of the memory are used.
+	if tried := regexp.MustCompile(`slots=\d+`).FindAllString(string(log), -1); placement.Calls != 5 || strings.Join(tried, " ") != "slots=1 slots=2 slots=5" {
+		t.Errorf("got %+v after starts with %q", placement, tried)
 	}
 }
 
@@ -147,7 +184,7 @@ func TestSlotsStayApartOnTheRunnerThatCannotCopyThem(t *testing.T) {
 		t.Setenv("FAKE_LOG", log)
 		server := connect(t, Private, ServerOptions{})
 		_, _, err := open(t, server, fakeEntry).LoadFor(t.Context(), 4096, Workload{Calls: 2, Asides: true})
-		if env := processesOf(server.private.home)[0]; err != nil || !slices.Contains(env, want[0]) || !slices.Contains(env, want[1]) {
+		if env := processesOf(homeOf())[0]; err != nil || !slices.Contains(env, want[0]) || !slices.Contains(env, want[1]) {
 			t.Errorf("after %q the server lacks %q: %v", log, want, err)
 		}
 		must(t, server.Close())
@@ -185,9 +222,9 @@ func TestPrivateServerThatCannotStart(t *testing.T) {
 }
 
 func TestRealOllama(t *testing.T) {
-	store := testenv.RealOllama(t)
+	models := testenv.RealOllama(t)
 	isolate(t)
-	t.Setenv("OLLAMA_MODELS", store)
+	t.Setenv("OLLAMA_MODELS", models)
 	entry, err := shippedCatalog(t).Resolve(testenv.Model)
 	must(t, err)
 	server := connect(t, Private, ServerOptions{})
@@ -200,9 +237,10 @@ func TestRealOllama(t *testing.T) {
 		t.Errorf("got %+v, %v", reply, err)
 	}
 	must(t, model.ProveRefusal(t.Context(), request.Window))
-	if running := len(processesOf(server.private.home)); running < 2 {
+	home := homeOf()
+	if running := len(processesOf(home)); running < 2 {
 		t.Errorf("found %d processes, want a server and its runner", running)
 	}
 	must(t, server.Close())
-	wantNothingLeft(t, server.private.home)
+	wantNothingLeft(t, home)
 }

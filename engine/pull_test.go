@@ -1,17 +1,20 @@
 package engine
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"fano/engine/internal/store"
 	"fano/internal/fakeollama"
 )
 
@@ -22,6 +25,8 @@ type mockHub struct {
 	token        string
 	cutAfter     int
 	ignoreRanges bool
+	// rateLimit, if set, is the header with which every request is turned down.
+	rateLimit string
 
 	mu     sync.Mutex
 	ranges []string
@@ -29,7 +34,7 @@ type mockHub struct {
 
 func (h *mockHub) start(t *testing.T, file string) *HubSource {
 	isolate(t)
-	source := &HubSource{"owner/repo", strings.Repeat("c", 40), []HubFile{{file, fmt.Sprintf("%X", sha256.Sum256([]byte(h.content)))}}}
+	source := &HubSource{Repo: "owner/repo", Commit: strings.Repeat("c", 40), Files: []HubFile{{Name: file, SHA256: fmt.Sprintf("%X", sha256.Sum256([]byte(h.content)))}}}
 	mux := http.NewServeMux()
 	mux.Handle("GET /mirror/owner/repo/resolve/"+source.Commit+"/"+file, h)
 	server := httptest.NewServer(mux)
@@ -44,6 +49,11 @@ func (h *mockHub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.mu.Unlock()
 	if strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ") != h.token {
 		w.WriteHeader(http.StatusUnauthorized)
+		return
+	}
+	if h.rateLimit != "" {
+		w.Header().Set("RateLimit", h.rateLimit)
+		w.WriteHeader(http.StatusTooManyRequests)
 		return
 	}
 	if h.ignoreRanges {
@@ -88,11 +98,11 @@ func TestDownloadResumes(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			test.hub.content = content
 			source := test.hub.start(t, "f.bin")
-			dir, err := cacheDir("downloads")
+			dir, err := os.UserCacheDir()
 			must(t, err)
-			writeFile(t, dir+"/"+strings.ToLower(source.Files[0].SHA256), test.left)
+			writeFile(t, dir+"/fano/downloads/"+strings.ToLower(source.Files[0].SHA256), test.left)
 			done, total := int64(len(test.left)), int64(len(test.left))
-			path, err := download(t.Context(), source, source.Files[0], func(_ string, d, all int64) { done, total = d, all })
+			path, err := store.Download(t.Context(), source, source.Files[0], func(_ string, d, all int64) { done, total = d, all })
 			must(t, err)
 			got, _ := os.ReadFile(path)
 			if ranges := strings.Join(test.hub.asked(), " "); string(got) != content || ranges != test.ranges || done != 16 || total != 16 {
@@ -106,23 +116,40 @@ func TestDownloadErrors(t *testing.T) {
 	hub := &mockHub{content: "weights", token: "secret"}
 	source := hub.start(t, "f.bin")
 	fetch := func(file HubFile) error {
-		_, err := download(t.Context(), source, file, noProgress)
+		_, err := store.Download(t.Context(), source, file, noProgress)
 		return err
 	}
 	wantError(t, fetch(source.Files[0]), "HF_TOKEN")
 	t.Setenv("HF_TOKEN", "secret\n")
 	must(t, fetch(source.Files[0]))
 
-	wrong := HubFile{"f.bin", strings.Repeat("0", 64)}
+	wrong := HubFile{Name: "f.bin", SHA256: strings.Repeat("0", 64)}
 	for range 2 {
 		wantError(t, fetch(wrong), "SHA-256")
 	}
 	if ranges := hub.asked(); !slices.Equal(ranges, []string{"", "", "", ""}) {
 		t.Errorf("a refusal was retried, or a wrong file kept to go on from: %q", ranges)
 	}
-	wantUsageError(t, fetch(HubFile{"absent", wrong.SHA256}), "no such file")
+	wantUsageError(t, fetch(HubFile{Name: "absent", SHA256: wrong.SHA256}), "no such file")
 	t.Setenv("HF_ENDPOINT", "httpmirror")
 	wantUsageError(t, fetch(wrong), "HF_ENDPOINT")
+}
+
+func TestTheTokenOfALoginIsUsed(t *testing.T) {
+	source := (&mockHub{content: "weights", token: "secret"}).start(t, "f.bin")
+	writeFile(t, filepath.Join(os.Getenv("XDG_CACHE_HOME"), "huggingface", "token"), "secret\n")
+	_, err := store.Download(t.Context(), source, source.Files[0], noProgress)
+	must(t, err)
+}
+
+func TestTheHubIsNotAskedAgainBeforeItsLimitEnds(t *testing.T) {
+	hub := &mockHub{content: "weights", rateLimit: `"resolvers";r=0;t=600`}
+	source := hub.start(t, "f.bin")
+	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond) // all the usual pauses, many times over
+	defer cancel()
+	if _, err := store.Download(ctx, source, source.Files[0], noProgress); err == nil || len(hub.asked()) > 1 {
+		t.Errorf("got %v after %d requests", err, len(hub.asked()))
+	}
 }
 
 func TestPullChoosesItsSource(t *testing.T) {

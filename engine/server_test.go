@@ -10,21 +10,6 @@ import (
 	"fano/internal/fakeollama"
 )
 
-func TestParseHost(t *testing.T) {
-	for host, want := range map[string]string{
-		"localhost": "http://localhost:11434", "http://localhost": "http://localhost:80", "https://box/ollama": "https://box:443/ollama",
-		"0.0.0.0": "http://127.0.0.1:11434", ":8080": "http://127.0.0.1:8080", "::1": "http://[::1]:11434", "[::]:9": "http://127.0.0.1:9",
-	} {
-		if got, err := parseHost(host); err != nil || got.String() != want {
-			t.Errorf("%s: got %v, %v, want %s", host, got, err, want)
-		}
-	}
-	for host, want := range map[string]string{"ftp://box": "not a server's address", "box:port": "not a server's address", "https://Ollama.com": "cloud"} {
-		_, err := parseHost(host)
-		wantUsageError(t, err, want)
-	}
-}
-
 func TestConnect(t *testing.T) {
 	fake := fakeollama.Start(t, nil)
 	t.Setenv("OLLAMA_HOST", `"`+fake.URL+`"`)

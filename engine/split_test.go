@@ -7,8 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ollama/ollama/api"
-
 	"fano/internal/fakeollama"
 )
 
@@ -27,7 +25,7 @@ func TestASplitModelIsOneModel(t *testing.T) {
 	dir, parts := downloadedFolder(t)
 	for _, paths := range [][]string{{dir}, parts, parts[1:]} {
 		parcels, err := ReadParcels(t.Context(), paths, ReadOptions{})
-		if err != nil || len(parcels) != 1 || parcels[0].Name != "big" || len(parcels[0].Files) != 2 || parcels[0].Files[0].path != parts[0] {
+		if err != nil || len(parcels) != 1 || parcels[0].Name != "big" || len(parcels[0].Files) != 2 || parcels[0].Files[0].Path != parts[0] {
 			t.Fatalf("%q: got %+v, %v", paths, parcels, err)
 		}
 	}
@@ -55,13 +53,6 @@ func TestASplitModelGoesToAServerThatTakesIt(t *testing.T) {
 		} else if err != nil || !strings.Contains(fake.Created(model.Info().Tag), "model-00002-of-00002.gguf") {
 			t.Errorf("got %v", err)
 		}
-	}
-}
-
-func TestSplitModelsWithOneFirstPartDiffer(t *testing.T) {
-	shown := &api.ShowResponse{Modelfile: "FROM /blobs/sha256-" + strings.Repeat("a", 64), ModelInfo: map[string]any{"split.count": 2.0}}
-	if identityOf(api.ListModelResponse{Digest: "b"}, shown) == identityOf(api.ListModelResponse{Digest: "c"}, shown) {
-		t.Error("the later parts do not count")
 	}
 }
 

@@ -69,9 +69,13 @@ func newBoard(s *Session, work Work) *board {
 
 func (b *board) bit(h *host) uint64 { return 1 << slices.Index(b.hosts, h) }
 
-// triedByAll reports whether every working host has failed on a sample.
+// triedByAll reports whether every working host with its model has failed on a sample.
 func (b *board) triedByAll(l *line, index int) bool {
-	return !slices.ContainsFunc(b.hosts, func(h *host) bool { return h.up && l.faults[index]&b.bit(h) == 0 })
+	return !slices.ContainsFunc(b.hosts, func(h *host) bool { return h.up && h.models[l.model] != nil && l.faults[index]&b.bit(h) == 0 })
+}
+
+func (b *board) isSoleHost(h *host, l *line) bool {
+	return !slices.ContainsFunc(b.hosts, func(other *host) bool { return other != h && other.models[l.model] != nil })
 }
 
 // offered leaves a sample on which a host has failed to the others, while there are any.
@@ -140,7 +144,7 @@ func (b *board) claim(h *host, l *line, index int) (c claim, ok bool) {
 	l.states[index], l.untouched = claimed, max(l.untouched, index+1)
 	h.claims++
 	methods, _ := b.missing(l, index)
-	return claim{l, index, methods, len(b.hosts) == 1 || b.triedByAll(l, index)}, true
+	return claim{l, index, methods, b.isSoleHost(h, l) || b.triedByAll(l, index)}, true
 }
 
 // release ends a claim. A sample that is not done goes back on the board.

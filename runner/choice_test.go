@@ -4,21 +4,22 @@ import (
 	"strings"
 	"testing"
 
-	"fano/internal/fakeollama"
+	"fano/engine"
+	"fano/internal/fakemodel"
 	"fano/runner/trace"
 	"fano/tasks"
 )
 
 func TestAChoiceIsStoredWithItsOdds(t *testing.T) {
-	b := newBench(t, func(r fakeollama.Request) fakeollama.Reply {
-		if r.TopLogprobs > 0 && r.Option("num_predict") == 1 && !*r.Think {
+	b := newBench(t, func(r fakemodel.Request) fakemodel.Reply {
+		if r.Sampling.TopLogprobs > 0 && r.Sampling.MaxTokens == 1 && !r.Sampling.Think {
 			gold := r.Last()[strings.Index(r.Last(), ". Gold")-1:][:1]
 			// What it writes is no letter, so only the odds can tell.
-			return fakeollama.Reply{Text: "The", Logprobs: []map[string]any{{"token": "The", "logprob": -0.5}, {"token": " " + gold, "logprob": -1}, {"token": "A", "logprob": -7}}}
+			return fakemodel.Reply{Text: "The", Logprobs: []engine.Logprob{{Token: "The", Value: -0.5}, {Token: " " + gold, Value: -1}, {Token: "A", Value: -7}}}
 		}
-		return fakeollama.Reply{Text: "Answer: Tern"}
+		return fakemodel.Reply{Text: "Answer: Tern"}
 	})
-	b.install("fake", fakeollama.Model{Thinks: true})
+	b.install("fake", fakemodel.Model{Thinks: true})
 	b.Methods, b.Settings.Think = methods("infoqa-retrieve"), true
 	b.Series[0] = edited(wordSeries(40, 1), func(s *tasks.Sample) { s.Context, s.Question = "Pim saw Tern. Gold once had Tern.", "Who owns Tern?" })
 	b.mustRun()

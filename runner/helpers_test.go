@@ -5,13 +5,15 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 
 	"fano/engine"
-	"fano/internal/fakeollama"
+	"fano/internal/fakemodel"
 	"fano/runner/method"
 	"fano/runner/trace"
 	"fano/tasks"
@@ -22,15 +24,33 @@ type bench struct {
 	Config
 	Work
 	t    *testing.T
-	fake *fakeollama.Server
+	fake *fakemodel.Server
 
 	heard *listener
 }
 
 // newBench asks for Direct on two samples of 40 words, whose answer is "Gold".
-func newBench(t *testing.T, script func(fakeollama.Request) fakeollama.Reply) *bench {
+func newBench(t *testing.T, script func(fakemodel.Request) fakemodel.Reply) *bench {
 	t.Parallel()
-	b := &bench{t: t, fake: fakeollama.Start(t, script)}
+	return benchOf(t, script)
+}
+
+// onFakeClock runs a test in which time passes only when everything waits.
+func onFakeClock(t *testing.T, test func(*testing.T)) {
+	// Parquet pools its compressors, whose channels may not pass between clocks. So no
+	// other test runs meanwhile, and the pool is emptied, which takes two collections.
+	emptyPools := func() {
+		runtime.GC()
+		runtime.GC()
+	}
+	emptyPools()
+	defer emptyPools()
+	synctest.Test(t, test)
+}
+
+// benchOf is newBench within onFakeClock.
+func benchOf(t *testing.T, script func(fakemodel.Request) fakemodel.Reply) *bench {
+	b := &bench{t: t, fake: fakemodel.New(script)}
 	b.Config = Config{
 		Dir: filepath.Join(t.TempDir(), "run"), Models: []engine.Entry{{Name: "fake", Tag: "fake"}},
 		Methods: methods("direct"), Settings: DefaultSettings(),
@@ -39,17 +59,17 @@ func newBench(t *testing.T, script func(fakeollama.Request) fakeollama.Reply) *b
 	return b
 }
 
-var right = fakeollama.Always("Answer: Gold")
+var right = fakemodel.Always("Answer: Gold")
 
 // restless differs with each request and always has another question, which
 // takes every method through all its calls.
-func restless(r fakeollama.Request) fakeollama.Reply {
-	return fakeollama.Reply{Text: fmt.Sprintf("Sub-question: Who é\t%.4x is it?\nAnswer: Gold", sha256.Sum256([]byte(identify(r))))}
+func restless(r fakemodel.Request) fakemodel.Reply {
+	return fakemodel.Reply{Text: fmt.Sprintf("Sub-question: Who é\t%.4x is it?\nAnswer: Gold", sha256.Sum256([]byte(identify(r))))}
 }
 
 // identify is equal for requests that must get the same reply.
-func identify(r fakeollama.Request) string {
-	return fmt.Sprintf("%q %v %d", r.Messages, r.Options["temperature"], r.Option("seed"))
+func identify(r fakemodel.Request) string {
+	return fmt.Sprintf("%q %v %d", r.Messages, r.Sampling.Temperature, r.Sampling.Seed)
 }
 
 // wordSeries has contexts of so many words, each beginning with its sample's id.
@@ -78,7 +98,7 @@ func edited(series tasks.Series, change func(*tasks.Sample)) tasks.Series {
 	return series
 }
 
-func about(r fakeollama.Request, sampleID string) bool {
+func about(r fakemodel.Request, sampleID string) bool {
 	return strings.HasPrefix(r.Messages[0].Content, sampleID+" ")
 }
 
@@ -87,10 +107,7 @@ func methods(names ...string) []method.Method {
 }
 
 func (b *bench) run(ctx context.Context) error {
-	server, err := engine.Connect(ctx, b.fake.URL, engine.ServerOptions{})
-	if err != nil {
-		return err
-	}
+	server := engine.NewServer(b.fake, engine.ServerOptions{})
 	b.heard = &listener{}
 	b.Servers, b.Progress = []*engine.Server{server}, b.heard
 	return Run(ctx, b.Config, b.Work)
@@ -103,12 +120,12 @@ func (b *bench) mustRun() {
 	}
 }
 
-func (b *bench) script(script func(fakeollama.Request) fakeollama.Reply) {
-	b.fake.Configure(func(s *fakeollama.Server) { s.Script = script })
+func (b *bench) script(script func(fakemodel.Request) fakemodel.Reply) {
+	b.fake.Configure(func(s *fakemodel.Server) { s.Script = script })
 }
 
-func (b *bench) install(tag string, model fakeollama.Model) {
-	b.fake.Configure(func(s *fakeollama.Server) { s.Models[tag+":latest"] = model })
+func (b *bench) install(tag string, model fakemodel.Model) {
+	b.fake.Configure(func(s *fakemodel.Server) { s.Models[tag] = model })
 }
 
 func (b *bench) open() *trace.Run {

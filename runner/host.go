@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"fano/engine"
+	"fano/internal/compat"
 	"fano/internal/usage"
 	"fano/runner/trace"
 )
@@ -15,11 +16,10 @@ import (
 // A host is a server, and what the session has learnt about it.
 type host struct {
 	server *engine.Server
-	// models and entries are in the order of Session.models.
-	models  []*loadedModel
-	entries []engine.Entry
-	// loaded is the batch whose model and window the server has now.
-	loaded  *batch
+	// models is in the order of Session.models, and has nil for one that the host does not serve.
+	models []*hostedModel
+	// loaded is the model that the server has now.
+	loaded  *hostedModel
 	batches map[batchKey]*batch
 
 	// The board's lock guards the rest.
@@ -28,58 +28,85 @@ type host struct {
 	claims int
 }
 
-const mostHosts = 64 // one bit each in a line's faults
+const maxHosts = 64 // one bit each in a line's faults
 
 func (s *Session) openHosts(ctx context.Context) error {
-	if n := len(s.config.Servers); n < 1 || n > mostHosts {
-		return usage.Errorf("a run takes 1 to %d servers, not %d; use --shard for more", mostHosts, n)
+	if n := len(s.config.Servers); n < 1 || n > maxHosts {
+		return usage.Errorf("a run takes 1 to %d servers, not %d; use --shard for more", maxHosts, n)
 	}
 	for _, server := range s.config.Servers {
-		h := &host{server: server, batches: map[batchKey]*batch{}}
-		for _, entry := range s.config.Models {
-			if err := s.addModel(ctx, h, entry); err != nil && len(s.config.Servers) > 1 {
-				return fmt.Errorf("%s: %w", server.Info().Host, err)
-			} else if err != nil {
-				return err
-			}
+		s.hosts = append(s.hosts, &host{server: server, batches: map[batchKey]*batch{}})
+	}
+	for _, entry := range s.config.Models {
+		if err := s.addModel(ctx, entry); err != nil {
+			return err
 		}
-		s.hosts = append(s.hosts, h)
+	}
+	for _, h := range s.hosts {
+		if len(h.models) > 0 && !slices.ContainsFunc(h.models, func(m *hostedModel) bool { return m != nil }) {
+			return usage.Errorf("%s serves none of the run's models; leave it out of --host", h.server.Info().Host)
+		}
 	}
 	return nil
 }
 
-func (s *Session) addModel(ctx context.Context, h *host, entry engine.Entry) error {
-	model, err := h.server.Open(ctx, entry)
-	if err != nil {
-		return err
+// addModel opens a model on every host. A server that was started with its models, as
+// llama-server is, may lack it, so that two such servers can run a comparison together.
+func (s *Session) addModel(ctx context.Context, entry engine.Entry) error {
+	hosted := make([]*hostedModel, len(s.hosts))
+	var first *host
+	var info engine.ModelInfo
+	var notServed []error
+	for i, h := range s.hosts {
+		model, err := h.server.Open(ctx, entry)
+		switch {
+		case errors.Is(err, engine.ErrNotServed):
+			notServed = append(notServed, err)
+			continue
+		case err != nil:
+			return s.ofHost(h, err)
+		case first == nil:
+			first, info = h, model.Info()
+		case !compat.SameModel(storedModel(info), storedModel(model.Info())) || info.Window != model.Info().Window && info.Unverified != "":
+			return s.ofHost(h, usage.Errorf("%s has other weights, another chat template or another window than on %s; serve the same model on both, or leave one out",
+				info.Name, first.server.Info().Host))
+		}
+		hosted[i] = &hostedModel{Model: model, entry: entry}
 	}
-	now := storedModel(model.Info())
-	i := slices.IndexFunc(s.models, func(m trace.Model) bool { return m.Name == now.Name })
-	switch {
-	case s.config.Settings.Think && !model.Info().CanThink:
-		return usage.Errorf("%s cannot think; leave out --think", now.Name)
-	case i < 0:
-		s.models = append(s.models, now)
-	case i < len(h.models) && s.models[i] != now && s.hosts == nil:
-		return usage.Errorf("two different models are called %s; rename one", now.Name)
-	case !sameModel(s.models[i], now):
-		return usage.Errorf("%s has other weights or another chat template than on %s; install the same model on both, or leave one out", now.Name, s.config.Servers[0].Info().Host)
-	case i < len(h.models):
+	if first == nil {
+		return errors.Join(notServed...)
+	}
+	if s.config.Settings.Think && !info.CanThink {
+		return usage.Errorf("%s cannot think; leave out --think", info.Name)
+	}
+	if at := slices.IndexFunc(s.models, func(m trace.Model) bool { return m.Name == info.Name }); at >= 0 {
+		if s.models[at] != storedModel(info) {
+			return usage.Errorf("two different models are called %s; rename one", info.Name)
+		}
 		return nil
 	}
-	h.models, h.entries = append(h.models, newLoadedModel(model)), append(h.entries, entry)
+	s.models = append(s.models, storedModel(info))
+	for i, h := range s.hosts {
+		h.models = append(h.models, hosted[i])
+	}
 	return nil
+}
+
+// ofHost names the host in an error, where there is more than one.
+func (s *Session) ofHost(h *host, err error) error {
+	if len(s.hosts) == 1 {
+		return err
+	}
+	return fmt.Errorf("%s: %w", h.server.Info().Host, err)
 }
 
 func storedModel(info engine.ModelInfo) trace.Model {
 	return trace.Model{
 		Name: info.Name, Tag: info.Tag, Paper: info.Paper, Weights: info.Weights, Template: info.Template, System: info.System,
 		Architecture: info.Architecture, Quantization: info.Quantization, Defaults: info.Defaults, Parameters: info.Parameters,
-		Bytes: info.Bytes, Window: info.Window, OpensThought: info.OpensThought,
+		Bytes: info.Bytes, Window: info.Window, OpensThought: info.OpensThought, Unverified: info.Unverified,
 	}
 }
-
-func sameModel(a, b trace.Model) bool { return a.Weights == b.Weights && a.Template == b.Template }
 
 var errOtherModel = errors.New("it came back with another model")
 
@@ -95,10 +122,11 @@ func (b *board) awaitReturn(ctx context.Context, h *host) bool {
 			return false
 		case <-time.After(min(patience/10, time.Second)):
 		}
-		if err := b.recheck(ctx, h); err == nil {
+		switch err := b.recheck(ctx, h); {
+		case err == nil:
 			b.config.Progress.Notify(name + " is back.")
 			return true
-		} else if errors.Is(err, errOtherModel) {
+		case errors.Is(err, errOtherModel) || errors.Is(err, engine.ErrCutsPrompts):
 			b.config.Progress.Notify(fmt.Sprintf("%s stays out: %v.", name, err))
 			return false
 		}
@@ -111,17 +139,19 @@ func (b *board) awaitReturn(ctx context.Context, h *host) bool {
 
 // recheck trusts nothing of a server that was away: it may be another one now.
 func (b *board) recheck(ctx context.Context, h *host) error {
-	for i, entry := range h.entries {
-		model, err := h.server.Open(ctx, entry)
+	for i, hosted := range h.models {
+		if hosted == nil {
+			continue
+		}
+		model, err := h.server.Open(ctx, hosted.entry)
 		if err != nil {
 			return err
-		} else if !sameModel(storedModel(model.Info()), b.models[i]) {
+		}
+		if now := storedModel(model.Info()); !compat.SameModel(now, b.models[i]) || now.Window < b.models[i].Window {
 			return errOtherModel
 		}
-		h.models[i].checked = false
+		hosted.Model = model
 	}
 	// Answering for its models does not show that it can still write.
-	first := h.active[0]
-	_, err := first.model.Load(ctx, max(first.window, windowStep))
-	return err
+	return b.prepare(ctx, h.active[0])
 }

@@ -99,7 +99,7 @@ func (s *Session) preload(ctx context.Context, work Work, model string) (room in
 			if batch.model.Info().Name != model {
 				continue
 			}
-			if err := s.ready(ctx, batch); err != nil {
+			if err := s.prepare(ctx, batch); err != nil {
 				return 0, err
 			}
 			room += batch.inFlight

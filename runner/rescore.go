@@ -85,7 +85,9 @@ func replay(ctx context.Context, manifest trace.Manifest, trial *trace.Trial, sa
 	}
 	p.model = manifest.Models[model]
 	for _, call := range trial.Calls {
-		p.known[call.Key] = call
+		if !wasCramped(call, p.model) {
+			p.known[call.Key] = call
+		}
 	}
 
 	again, err := p.play(ctx, m)

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"fano/internal/fakeollama"
+	"fano/internal/fakemodel"
 	"fano/runner/trace"
 )
 
@@ -56,11 +56,11 @@ func TestRescoreRestoresWhatTheRepliesSay(t *testing.T) {
 }
 
 func TestStaleTrialIsRedoneFromItsFirstChangedPrompt(t *testing.T) {
-	b := newBench(t, func(r fakeollama.Request) fakeollama.Reply {
+	b := newBench(t, func(r fakemodel.Request) fakemodel.Reply {
 		if strings.Contains(r.Last(), "Sub-question:") {
-			return fakeollama.Reply{Text: "Sub-question: Who is first?"}
+			return fakemodel.Reply{Text: "Sub-question: Who is first?"}
 		} else if strings.Contains(r.Last(), "New question:") {
-			return fakeollama.Reply{Text: "Done"}
+			return fakemodel.Reply{Text: "Done"}
 		}
 		return right(r)
 	})

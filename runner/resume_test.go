@@ -1,32 +1,26 @@
 package runner
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
-	"io"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"fano/engine"
-	"fano/internal/fakeollama"
+	"fano/internal/fakemodel"
 	"fano/internal/usage"
 	"fano/runner/trace"
 	"fano/tasks"
 )
 
 // atCall runs a script, and does something first when the nth call arrives.
-func atCall(n int64, do func(), script func(fakeollama.Request) fakeollama.Reply) func(fakeollama.Request) fakeollama.Reply {
+func atCall(n int64, do func(), script func(fakemodel.Request) fakemodel.Reply) func(fakemodel.Request) fakemodel.Reply {
 	var calls atomic.Int64
-	return func(r fakeollama.Request) fakeollama.Reply {
+	return func(r fakemodel.Request) fakemodel.Reply {
 		if calls.Add(1) == n {
 			do()
 		}
@@ -43,9 +37,9 @@ func TestResumeRepeatsOnlyTheCallInFlight(t *testing.T) {
 
 	for stopAt := 1; stopAt <= calls; stopAt++ {
 		ctx, cancel := context.WithCancel(t.Context())
-		b.Dir, b.fake = t.TempDir(), fakeollama.Start(t, atCall(int64(stopAt), cancel, func(r fakeollama.Request) fakeollama.Reply {
+		b.Dir, b.fake = t.TempDir(), fakemodel.New(atCall(int64(stopAt), cancel, func(r fakemodel.Request) fakemodel.Reply {
 			if ctx.Err() != nil {
-				return fakeollama.Reply{Stall: true}
+				return fakemodel.Reply{Stall: true}
 			}
 			return restless(r)
 		}))
@@ -82,7 +76,7 @@ func TestDrainKeepsTheCallInFlight(t *testing.T) {
 func TestFinishedRunLoadsNothing(t *testing.T) {
 	b := newBench(t, right)
 	b.mustRun()
-	b.fake = fakeollama.Start(t, right)
+	b.fake = fakemodel.New(right)
 	b.mustRun()
 	b.wantCalls(0, 0)
 	if loads, starts := b.fake.Loads(), len(b.open().Manifest.Starts); loads != 0 || starts != 1 {
@@ -93,7 +87,7 @@ func TestFinishedRunLoadsNothing(t *testing.T) {
 func TestExtendingMakesOnlyNewCalls(t *testing.T) {
 	b := newBench(t, restless)
 	b.Methods = methods("cot")
-	b.install("other", fakeollama.Model{Weights: "other"})
+	b.install("other", fakemodel.Model{Weights: "other"})
 	for _, step := range []struct {
 		extend        func()
 		trials, calls int
@@ -124,8 +118,8 @@ func TestRefusals(t *testing.T) {
 		"--seed 1, not 2":               func(b *bench) { b.Settings.Seed = 2 },
 		"--temperature 0.2, not 0":      func(b *bench) { b.Settings.Temperature = 0 },
 		"--max-tokens 100, not 7":       func(b *bench) { b.Settings.MaxTokens = 7 },
-		"other weights for fake":        func(b *bench) { b.install("fake", fakeollama.Model{Weights: "new"}) },
-		"another chat template":         func(b *bench) { b.install("fake", fakeollama.Model{Template: "new"}) },
+		"other weights for fake":        func(b *bench) { b.install("fake", fakemodel.Model{Weights: "new"}) },
+		"another chat template":         func(b *bench) { b.install("fake", fakemodel.Model{Template: "new"}) },
 		"of the direct prompts, not 99": func(b *bench) { b.Methods[0].Version = 99 },
 		"of the words generator, not 2": func(b *bench) { b.Series[0].Version = 2 },
 		"another wording":               func(b *bench) { b.Series[0].Wording.StepLimit++ },
@@ -180,9 +174,9 @@ func TestNoCallFollowsOneThatCouldNotBeJournalled(t *testing.T) {
 }
 
 func TestServerFaultIsNoRowAndIsTriedAgain(t *testing.T) {
-	b := newBench(t, func(r fakeollama.Request) fakeollama.Reply {
+	b := newBench(t, func(r fakemodel.Request) fakemodel.Reply {
 		if about(r, "w40-0") && len(r.Messages) > 1 {
-			return fakeollama.Reply{Status: 400, Error: "out of luck"}
+			return fakemodel.Reply{Status: 400, Error: "out of luck"}
 		}
 		return right(r)
 	})
@@ -204,65 +198,54 @@ func TestServerFaultIsNoRowAndIsTriedAgain(t *testing.T) {
 }
 
 func TestBrokenReplyIsNotGraded(t *testing.T) {
-	var calls atomic.Int64
-	b := newBench(t, func(r fakeollama.Request) fakeollama.Reply {
-		switch calls.Add(1) {
-		case 1:
-			return fakeollama.Reply{Text: "Answer: Lead\n", Error: "the runner crashed"}
-		case 3:
-			return fakeollama.Reply{Text: "Answer: Lead\n", Unfinished: true}
+	onFakeClock(t, func(t *testing.T) {
+		var calls atomic.Int64
+		b := benchOf(t, func(r fakemodel.Request) fakemodel.Reply {
+			switch calls.Add(1) {
+			case 1:
+				return fakemodel.Reply{Text: "Answer: Lead\n", Error: "the runner crashed"}
+			case 3:
+				return fakemodel.Reply{Text: "Answer: Lead\n", Stall: true}
+			}
+			return right(r)
+		})
+		b.mustRun()
+		for _, trial := range b.trials(2) {
+			if trial.F1 != 1 || len(trial.Calls) != 1 || trial.OutputTokens != 2 {
+				t.Errorf("got %+v", trial)
+			}
 		}
-		return right(r)
 	})
-	b.mustRun()
-	for _, trial := range b.trials(2) {
-		if trial.F1 != 1 || len(trial.Calls) != 1 || trial.OutputTokens != 2 {
-			t.Errorf("got %+v", trial)
-		}
-	}
 }
 
 func TestGoneServerIsWaitedForOnce(t *testing.T) {
-	b := newBench(t, right)
-	b.script(func(fakeollama.Request) fakeollama.Reply {
-		b.fake.Configure(func(s *fakeollama.Server) { s.Down = true })
-		return fakeollama.Reply{Status: 500}
+	onFakeClock(t, func(t *testing.T) {
+		b := benchOf(t, right)
+		b.script(func(fakemodel.Request) fakemodel.Reply {
+			b.fake.Configure(func(s *fakemodel.Server) { s.Down = true })
+			return fakemodel.Reply{Status: 500}
+		})
+		b.Series = append(b.Series, wordSeries(5000, 2), wordSeries(9000, 2))
+		var waits atomic.Int64
+		server := engine.NewServer(b.fake, engine.ServerOptions{Notify: func(message string) {
+			waits.Add(int64(strings.Count(message, "waiting")))
+		}})
+		b.Servers = []*engine.Server{server}
+		if err := Run(t.Context(), b.Config, b.Work); !errors.Is(err, ErrIncomplete) || !errors.Is(err, engine.ErrServerGone) || waits.Load() != 1 {
+			t.Errorf("got %v after %d waits", err, waits.Load())
+		}
+		b.trials(0)
 	})
-	b.Series = append(b.Series, wordSeries(5000, 2), wordSeries(9000, 2))
-	var waits atomic.Int64
-	server, err := engine.Connect(t.Context(), b.fake.URL, engine.ServerOptions{Patience: time.Second, Notify: func(message string) {
-		waits.Add(int64(strings.Count(message, "waiting")))
-	}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	b.Servers = []*engine.Server{server}
-	if err := Run(t.Context(), b.Config, b.Work); !errors.Is(err, ErrIncomplete) || !errors.Is(err, engine.ErrServerGone) || waits.Load() != 1 {
-		t.Errorf("got %v after %d waits", err, waits.Load())
-	}
-	b.trials(0)
 }
 
 func TestWindowThatWillNotLoadSparesTheOtherLengths(t *testing.T) {
 	b := newBench(t, right)
-	small := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
-		var request fakeollama.Request
-		if json.Unmarshal(body, &request) == nil && request.Option("num_ctx") > 8000 {
-			http.Error(w, `{"error": "out of memory"}`, http.StatusBadRequest)
-			return
-		}
-		r.Body = io.NopCloser(bytes.NewReader(body))
-		b.fake.ServeHTTP(w, r)
-	}))
-	defer small.Close()
-	roomy := b.fake.URL
-	b.fake.URL, b.Series = small.URL, []tasks.Series{wordSeries(40, 5), wordSeries(20000, 1)}
+	b.fake.LoadsUpTo, b.Series = 8000, []tasks.Series{wordSeries(40, 5), wordSeries(20000, 1)}
 	if err := b.run(t.Context()); !errors.Is(err, ErrIncomplete) || b.heard.count("out of memory") != 1 {
 		t.Fatalf("got %v, and heard %q", err, b.heard.messages)
 	}
 	b.trials(5)
-	b.fake.URL = roomy
+	b.fake.LoadsUpTo = 0
 	b.mustRun()
 	b.trials(6)
 }

@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -30,7 +29,8 @@ func DefaultSettings() trace.Settings {
 // A Config describes a run directory and the means to fill it.
 type Config struct {
 	Dir string
-	// Servers share the work. They must hold the same models.
+	// Servers share the work. Each Ollama must hold every model; a server that was started
+	// with its models gets the work of those.
 	Servers  []*engine.Server
 	Models   []engine.Entry
 	Methods  []method.Method
@@ -114,6 +114,8 @@ type Session struct {
 	unchanged map[trace.SampleKey]bool
 	// keptRules holds, by task and variant, those of formerRules that the run began with.
 	keptRules map[[2]string]map[tasks.Rule]tasks.Rule
+	// notedLoads holds each trace.Load of this start.
+	notedLoads sync.Map
 
 	mu       sync.Mutex
 	manifest trace.Manifest
@@ -161,6 +163,9 @@ func (s *Session) SetComparison(c trace.Comparison) error { return s.store.SetCo
 func (s *Session) Run(ctx context.Context, work Work) error {
 	b := newBoard(s, work)
 	if err := s.extendManifest(b); err != nil {
+		return err
+	}
+	if err := s.markCramped(); err != nil {
 		return err
 	}
 	if err := b.reopenStale(); err != nil {
@@ -228,26 +233,27 @@ func (s *Session) begin() {
 		Time: time.Now().UTC().Truncate(time.Second), Program: Version(),
 		Parallel: s.config.Parallel, Hardware: thisMachine(), Loads: []trace.Load{}, Warnings: []string{},
 	}
-	var names, versions []string
+	var names, kinds, versions []string
 	for _, h := range s.hosts {
 		info := h.server.Info()
-		if names, versions = append(names, info.Host), append(versions, info.Version); info.Settings != nil {
+		names = append(names, info.Host)
+		kinds = append(kinds, info.Kind)
+		versions = append(versions, info.Version)
+		if info.Settings != nil {
 			start.ServerSettings = info.Settings
 		}
 		if advice := h.server.Advice(s.workload(0)); advice != "" {
 			s.config.Progress.Notify(advice)
 		}
 	}
-	start.Host, start.ServerVersion = strings.Join(names, ", "), strings.Join(versions, ", ")
+	start.Host = strings.Join(names, ", ")
+	start.Server = strings.Join(kinds, ", ")
+	start.ServerVersion = strings.Join(versions, ", ")
 	for _, m := range s.config.Methods {
 		if isOutdated(m) {
 			s.config.Progress.Notify(fmt.Sprintf("This run goes on with version %d of the %s prompts. A new --out directory gets today's.", m.Version, m.Name))
 		}
 	}
-	s.manifest.Starts, s.started = append(s.manifest.Starts, start), true
-}
-
-func (s *Session) workload(samples int) engine.Workload {
-	asides := slices.ContainsFunc(s.config.Methods, func(m method.Method) bool { return m.Asides })
-	return engine.Workload{Calls: s.config.Parallel, Most: samples, Asides: asides}
+	s.manifest.Starts = append(s.manifest.Starts, start)
+	s.started = true
 }

@@ -11,7 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"fano/internal/fakeollama"
+	"fano/engine"
+	"fano/internal/fakemodel"
 	"fano/runner/method"
 	"fano/runner/trace"
 	"fano/tasks"
@@ -40,9 +41,10 @@ func TestEveryPromptIsRebuiltToTheByte(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			request := fakeollama.Request{Options: map[string]any{"temperature": call.Options.Temperature, "seed": float64(call.Options.Seed)}}
+			var request fakemodel.Request
+			request.Sampling = engine.Sampling{Temperature: call.Options.Temperature, Seed: call.Options.Seed}
 			for _, turn := range turns {
-				request.Messages = append(request.Messages, struct{ Role, Content string }{turn.Role, turn.Text})
+				request.Messages = append(request.Messages, engine.Message{Role: turn.Role, Content: turn.Text})
 			}
 			rebuilt[identify(request)] = true
 			if strings.Contains(call.Messages[0].Text, "word word") {
@@ -101,7 +103,7 @@ func TestOutcomes(t *testing.T) {
 		"loop":          {strings.Repeat("I must look again at this. ", 1000), trace.Looped, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
-			b := newBench(t, fakeollama.Always(c.reply))
+			b := newBench(t, fakemodel.Always(c.reply))
 			b.Series[0].Count, b.Settings.MaxTokens = 1, 2000
 			b.mustRun()
 			if got := b.trials(1)[0]; got.Outcome != c.outcome || got.F1 != c.f1 || got.ExactMatch != (c.f1 == 1) || got.InputTokens < 40 {
@@ -113,7 +115,7 @@ func TestOutcomes(t *testing.T) {
 
 func TestOverflow(t *testing.T) {
 	b := newBench(t, restless)
-	b.install("fake", fakeollama.Model{Window: 1024})
+	b.install("fake", fakemodel.Model{Window: 1024})
 	b.Methods = methods("direct", "self-refine", "infoqa")
 	b.Series = []tasks.Series{
 		wordSeries(40, 1), wordSeries(2000, 1),
@@ -153,7 +155,7 @@ func TestWindowGrowsForAConversation(t *testing.T) {
 }
 
 func TestWindowGrowsForAReply(t *testing.T) {
-	b := newBench(t, fakeollama.Always("One two three four five six seven eight nine ten.\nAnswer: Gold"))
+	b := newBench(t, fakemodel.Always("One two three four five six seven eight nine ten.\nAnswer: Gold"))
 	b.mustRun()
 	probe := b.trials(2)[0].Calls[0]
 	b.Dir, b.Methods = t.TempDir(), talk(probe.Options.Window-40-3-12-5) // leaves five tokens for the second reply
@@ -165,7 +167,7 @@ func TestWindowGrowsForAReply(t *testing.T) {
 
 func TestConversationBeyondTheModelsWindowScoresZero(t *testing.T) {
 	b := newBench(t, right)
-	b.install("fake", fakeollama.Model{Window: 2048})
+	b.install("fake", fakemodel.Model{Window: 2048})
 	b.Methods = talk(3000)
 	b.mustRun()
 	if got := b.trials(2)[0].Outcome; got != trace.OutOfTokens {
@@ -175,7 +177,7 @@ func TestConversationBeyondTheModelsWindowScoresZero(t *testing.T) {
 
 func TestServerThatCutsPromptsGetsNoTrial(t *testing.T) {
 	b := newBench(t, right)
-	b.fake.Configure(func(s *fakeollama.Server) { s.CutsPrompts = true })
+	b.fake.Configure(func(s *fakemodel.Server) { s.CutsAt = 768 })
 	if err := b.run(t.Context()); err == nil || !strings.Contains(err.Error(), "oversized prompt") {
 		t.Errorf("got %v", err)
 	}
@@ -183,13 +185,13 @@ func TestServerThatCutsPromptsGetsNoTrial(t *testing.T) {
 }
 
 func TestThinkingIsStoredApart(t *testing.T) {
-	for name, reply := range map[string]fakeollama.Reply{
+	for name, reply := range map[string]fakemodel.Reply{
 		"in its field": {Thinking: "Answer: Gold", Text: "Answer: Lead"},
 		"leaked":       {Text: "<think>Answer: Gold</think>\nAnswer: Lead"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			b := newBench(t, func(fakeollama.Request) fakeollama.Reply { return reply })
-			b.install("fake", fakeollama.Model{Thinks: true})
+			b := newBench(t, func(fakemodel.Request) fakemodel.Reply { return reply })
+			b.install("fake", fakemodel.Model{Thinks: true})
 			for think, warnings := range map[bool]int{false: 1, true: 0} {
 				b.Dir, b.Settings.Think = t.TempDir(), think
 				b.mustRun()
@@ -206,7 +208,7 @@ func TestThinkingIsStoredApart(t *testing.T) {
 
 func TestPlacementIsToldAndRecorded(t *testing.T) {
 	b := newBench(t, right)
-	b.fake.Configure(func(s *fakeollama.Server) { s.GPUShare = 0.6 })
+	b.fake.Configure(func(s *fakemodel.Server) { s.GPUShare = 0.6 })
 	b.mustRun()
 	if loads := b.open().Manifest.Starts[0].Loads; loads[0].Device != "spill" || b.heard.count("only 60%") != len(loads) {
 		t.Errorf("recorded %+v, heard %q", loads, b.heard.messages)
@@ -226,7 +228,7 @@ func TestParallelChangesNoResult(t *testing.T) {
 	met, meet := context.WithTimeout(t.Context(), time.Minute)
 	defer meet()
 	b.Dir, b.Parallel = t.TempDir(), 3
-	b.script(func(r fakeollama.Request) fakeollama.Reply {
+	b.script(func(r fakemodel.Request) fakemodel.Reply {
 		defer inFlight.Add(-1)
 		if n := inFlight.Add(1); n == 3 {
 			meet()

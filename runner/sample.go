@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/maphash"
+	"maps"
 	"strings"
 
 	"fano/engine"
@@ -18,6 +19,14 @@ import (
 type serverFault struct{ error }
 
 func (f serverFault) Unwrap() error { return f.error }
+
+// asFault marks an error of the engine, unless it shows that no reply of the server can be trusted.
+func asFault(err error) error {
+	if err == nil || errors.Is(err, engine.ErrCutsPrompts) {
+		return err
+	}
+	return serverFault{err}
+}
 
 // runSample runs a claim's methods and stores their trials. A sample that is not
 // done is for another host, or another start.
@@ -34,6 +43,7 @@ func (b *board) runSample(ctx context.Context, batch *batch, c claim) (done bool
 	if err != nil {
 		return false, err
 	}
+	maps.DeleteFunc(known, func(_ string, call trace.Call) bool { return wasCramped(call, model) })
 	live := &liveCalls{session: b.Session, batch: batch, sample: &sample}
 	player := &player{
 		model: model, settings: b.config.Settings, sample: &sample, wording: c.line.series.Wording,
@@ -84,9 +94,10 @@ func (s *Session) afterFault(ctx context.Context, b *batch, trial trace.Trial, f
 		return fault
 	}
 	s.config.Progress.Notify(fmt.Sprintf("The server failed on %s with %s%s: %v", trial.SampleID, trial.Method, s.on(b.host), fault))
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return s.resize(ctx, b, b.window)
+	_, err := b.model.Chat(ctx, engine.Request{
+		Messages: []engine.Message{{Role: "user", Content: "Hello."}}, Sampling: engine.Sampling{TopP: 1, TopK: 1, MaxTokens: 1},
+	})
+	return asFault(err)
 }
 
 var contextSeed = maphash.MakeSeed()
@@ -114,10 +125,11 @@ func (c newCall) request() engine.Request {
 	return request
 }
 
-func (c newCall) answered(reply engine.Reply, window int) trace.Call {
+func (c newCall) answered(reply engine.Reply) trace.Call {
 	call := c.Call
 	text, leaked := method.SplitThinking(reply.Text)
-	call.Options.Window = window
+	call.Options.Window = reply.Placement.Window
+	call.Estimated = reply.Estimated
 	call.Reply, call.Thinking, call.StopReason = text, reply.Thinking+leaked, string(reply.Stop)
 	for _, logprob := range reply.Logprobs {
 		call.Logprobs = append(call.Logprobs, trace.Logprob(logprob))
@@ -134,14 +146,11 @@ func (l *liveCalls) make(ctx context.Context, asked newCall) (trace.Call, error)
 	}
 	request := asked.request()
 	request.OnToken = s.config.Progress.Token
-	reply, window, err := s.chat(ctx, l.batch, request)
+	reply, err := model.Chat(ctx, request)
 	if err != nil {
-		return asked.Call, err
+		return asked.Call, asFault(err)
 	}
-	call := asked.answered(reply, window)
-	if reply.Stop == engine.StopLoop {
-		call.PromptTokens, call.Estimated = int(float64(len(flatten(asked.turns)))*model.tokensPerByte), true
-	}
+	call := asked.answered(reply)
 	if showsWhole(call, l.sample) {
 		_, shown := model.shown.LoadOrStore(maphash.String(contextSeed, l.sample.Context), true)
 		call.Cold = !shown
@@ -149,11 +158,23 @@ func (l *liveCalls) make(ctx context.Context, asked newCall) (trace.Call, error)
 	if err := s.store.Journal(l.sample.SampleKey, call); err != nil {
 		return call, err
 	}
+	if err := s.noteLoad(l.batch, reply.Placement); err != nil { // the call may have needed a larger window
+		return call, err
+	}
 	if err := s.learnFrom(model.Info().Name, reply.Text); err != nil {
 		return call, err
 	}
-	if !call.Options.Think && strings.TrimSpace(call.Thinking) != "" {
-		return call, s.warn("%s thinks although it was told not to; its thinking is not graded, but it spends the reply's tokens", model.Info().Name)
+	return call, s.warnOfThinking(model.Info(), call)
+}
+
+func (s *Session) warnOfThinking(model engine.ModelInfo, call trace.Call) error {
+	thought := strings.TrimSpace(call.Thinking) != ""
+	switch {
+	case thought && !call.Options.Think:
+		return s.warn("%s thinks although it was told not to; its thinking is not graded, but it spends the reply's tokens", model.Name)
+	// Such a server may not say whether the model can think, and ignores what it does not know.
+	case !thought && call.Options.Think && model.Unverified != "" && engine.Stop(call.StopReason) == engine.StopFinished:
+		return s.warn("%s gave a reply without thinking, so the server or the model may ignore --think", model.Name)
 	}
-	return call, nil
+	return nil
 }

@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/bits"
 	"slices"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -16,46 +14,44 @@ import (
 	"fano/engine"
 )
 
-// A batch is the lines that one host runs with one model and window, so without a reload.
+// A batch is the lines that one host runs with one model and without a reload.
 type batch struct {
 	host  *host
-	model *loadedModel
+	model *hostedModel
 	lines []*line // shortest first
-	// inFlight is how many samples the host works on at once, in so many slots.
-	inFlight, slots int
-
-	mu     sync.Mutex
-	window int // 0 until the first load
+	// inFlight is how many samples the host works on at once.
+	inFlight int
+	// excerpt is the start of one of its contexts, which has so many cl100k tokens.
+	excerpt       string
+	excerptTokens int
 }
 
-type batchKey struct{ model, class int }
+type batchKey struct{ model, sizeClass int }
 
-// smallestClass is the window below which the memory saved is not worth a reload.
-const smallestClass = 4096
-
-// batchesOf groups each model's lines by the power of two that their window needs.
-// The model that is loaded comes first.
+// batchesOf groups the lines of each model that a host serves by the size of their
+// need. The model that is loaded comes first.
 func (b *board) batchesOf(h *host) (all []*batch) {
-	lines := slices.Clone(b.lines)
-	later := func(l *line) int {
-		if h.loaded != nil && h.loaded.model == h.models[l.model] {
+	lines := slices.DeleteFunc(slices.Clone(b.lines), func(l *line) bool { return h.models[l.model] == nil })
+	rank := func(l *line) int {
+		if h.loaded == h.models[l.model] {
 			return -1
 		}
 		return l.model
 	}
 	slices.SortStableFunc(lines, func(a, b *line) int {
-		return cmp.Or(cmp.Compare(later(a), later(b)), cmp.Compare(longest(a.series), longest(b.series)))
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(longest(a.series), longest(b.series)))
 	})
 	for _, l := range lines {
-		model := h.models[l.model]
-		key := batchKey{l.model, bits.Len(uint(max(b.windowFor(model, l.series), smallestClass) - 1))}
+		key := batchKey{l.model, b.needOf(l.series).SizeClass()}
 		if h.batches[key] == nil {
-			h.batches[key] = &batch{host: h, model: model}
+			h.batches[key] = &batch{host: h, model: h.models[l.model]}
 		}
-		if !slices.Contains(all, h.batches[key]) {
-			all, h.batches[key].lines = append(all, h.batches[key]), nil
+		group := h.batches[key]
+		if !slices.Contains(all, group) {
+			all = append(all, group)
+			group.lines = nil // those of earlier work
 		}
-		h.batches[key].lines = append(h.batches[key].lines, l)
+		group.lines = append(group.lines, l)
 	}
 	return all
 }
@@ -176,7 +172,7 @@ func (b *board) round(ctx context.Context, h *host, from, to int) (loading time.
 			return 0, 0, ErrDrained
 		}
 		began := time.Now()
-		err = b.ready(ctx, batch)
+		err = b.prepare(ctx, batch)
 		if loading, inFlight = loading+time.Since(began), max(inFlight, batch.inFlight); err == nil {
 			err = b.runBatch(ctx, batch, from, to)
 		}

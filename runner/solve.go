@@ -3,8 +3,8 @@ package runner
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"math"
 
 	"fano/engine"
 	"fano/runner/method"
@@ -13,28 +13,19 @@ import (
 
 // Solve plays one method on one problem, and stores nothing.
 func Solve(ctx context.Context, model *engine.Model, settings trace.Settings, m method.Method, problem method.Problem) (method.Result, error) {
-	const leastBytesPerToken = 3
-	shown := min(len(problem.Context)/leastBytesPerToken, cmp.Or(m.Shows, unknownWindow)) + len(problem.Question)/leastBytesPerToken
-	placement, err := model.Load(ctx, windowAround(float64(shown), settings, cmp.Or(model.Info().Window, unknownWindow)))
-	if err == nil {
-		err = model.ProveRefusal(ctx, placement.Window)
-	}
-	if err != nil {
+	const bytesPerToken = 4 // a guess will do, as the window grows if it has to
+	shown := min(len(problem.Context)/bytesPerToken, cmp.Or(m.Shows, math.MaxInt)) + len(problem.Question)/bytesPerToken
+	need := engine.Need{ContextTokens: shown, ReplyTokens: settings.MaxTokens, Workload: engine.Workload{Calls: 1}}
+	if _, err := model.Prepare(ctx, need); err != nil {
 		return method.Result{}, err
 	}
 	p := &player{model: storedModel(model.Info()), settings: settings, sample: &trace.Sample{Context: problem.Context}, known: map[string]trace.Call{}}
 	p.make = func(ctx context.Context, asked newCall) (trace.Call, error) {
-		request := asked.request()
-		request.Window = placement.Window
-		reply, err := model.Chat(ctx, request)
+		reply, err := model.Chat(ctx, asked.request())
 		if reply.Stop == engine.StopRefused {
-			err = errOverflow
+			err = fmt.Errorf("a prompt does not fit the %d tokens that %s holds; use a model or a server with a larger window", reply.Placement.Window, model.Info().Name)
 		}
-		return asked.answered(reply, placement.Window), err
+		return asked.answered(reply), err
 	}
-	result, err := m.Solve(ctx, problem, p)
-	if errors.Is(err, errOverflow) {
-		err = fmt.Errorf("a prompt does not fit the %d tokens that %s holds; use a model with a larger window", placement.Window, model.Info().Name)
-	}
-	return result, err
+	return m.Solve(ctx, problem, p)
 }

@@ -8,29 +8,29 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"fano/internal/fakeollama"
+	"fano/internal/fakemodel"
 	"fano/runner/trace"
 	"fano/tasks"
 )
 
 func TestNoReplyOfAnotherModelIsKept(t *testing.T) {
-	for want, other := range map[string]fakeollama.Model{"other weights": {Weights: "other"}, "another chat template": {Template: "> {{ .Messages }}"}} {
+	for want, other := range map[string]fakemodel.Model{"other weights": {Weights: "other"}, "another chat template": {Template: "> {{ .Messages }}"}} {
 		t.Run(want, func(t *testing.T) {
 			b := newBench(t, right)
 			b.Series[0].Count = 40
 			var calls atomic.Int64
-			b.script(func(r fakeollama.Request) fakeollama.Reply {
+			b.script(func(r fakemodel.Request) fakemodel.Reply {
 				if calls.Add(1) < 20 {
 					return right(r)
 				}
 				b.install("fake", other)
-				return fakeollama.Reply{Text: "Answer: Lead"}
+				return fakemodel.Reply{Text: "Answer: Lead"}
 			})
 			if err := b.run(t.Context()); !errors.Is(err, ErrIncomplete) || !strings.Contains(err.Error(), want) {
 				t.Fatalf("got %v", err)
 			}
 			b.trials(19)
-			b.install("fake", fakeollama.Model{})
+			b.install("fake", fakemodel.Model{})
 			b.script(right)
 			b.mustRun()
 			for _, trial := range b.trials(40) {
@@ -44,34 +44,36 @@ func TestNoReplyOfAnotherModelIsKept(t *testing.T) {
 }
 
 func TestOtherHostsGoOnWithoutOneWhoseModelChanged(t *testing.T) {
-	changed := make(chan struct{})
-	b := newBench(t, slowly(changed))
-	b.Series[0].Count = 20
-	var other *fakeollama.Server
-	other = fakeollama.Start(t, atCall(1, func() {
-		other.Configure(func(s *fakeollama.Server) { s.Models["fake:latest"] = fakeollama.Model{Weights: "other"} })
-		close(changed)
-	}, fakeollama.Always("Answer: Lead")))
-	if err := b.runOn(other); err != nil || b.heard.count("other weights") == 0 {
-		t.Fatalf("got %v and %q", err, b.heard.messages)
-	}
-	for _, trial := range b.trials(20) {
-		if trial.F1 != 1 {
-			t.Errorf("%s has the answer %q", trial.SampleID, trial.Prediction)
+	onFakeClock(t, func(t *testing.T) {
+		changed := make(chan struct{})
+		b := benchOf(t, slowly(changed))
+		b.Series[0].Count = 20
+		var other *fakemodel.Server
+		other = fakemodel.New(atCall(1, func() {
+			other.Configure(func(s *fakemodel.Server) { s.Models["fake"] = fakemodel.Model{Weights: "other"} })
+			close(changed)
+		}, fakemodel.Always("Answer: Lead")))
+		if err := b.runOn(other); err != nil || b.heard.count("other weights") == 0 {
+			t.Fatalf("got %v and %q", err, b.heard.messages)
 		}
-	}
+		for _, trial := range b.trials(20) {
+			if trial.F1 != 1 {
+				t.Errorf("%s has the answer %q", trial.SampleID, trial.Prediction)
+			}
+		}
+	})
 }
 
 func TestAThoughtThatWasCutOffIsNoAnswer(t *testing.T) {
-	for name, model := range map[string]fakeollama.Model{
-		"by its template": {Template: "{{ .Messages }}<|im_start|>assistant\n<think>\n"}, "by a later reply": {},
+	for name, model := range map[string]fakemodel.Model{
+		"by its template": {OpensThought: true}, "by a later reply": {},
 	} {
 		t.Run(name, func(t *testing.T) {
-			b := newBench(t, func(r fakeollama.Request) fakeollama.Reply {
-				if about(r, "w40-1") && model.Template == "" {
-					return fakeollama.Reply{Text: "Hm.</think>Answer: Gold"}
+			b := newBench(t, func(r fakemodel.Request) fakemodel.Reply {
+				if about(r, "w40-1") && !model.OpensThought {
+					return fakemodel.Reply{Text: "Hm.</think>Answer: Gold"}
 				}
-				return fakeollama.Reply{Text: "Answer: Gold\nBut I should check that once more"}
+				return fakemodel.Reply{Text: "Answer: Gold\nBut I should check that once more"}
 			})
 			b.Settings.MaxTokens = 5
 			b.install("fake", model)
@@ -84,8 +86,8 @@ func TestAThoughtThatWasCutOffIsNoAnswer(t *testing.T) {
 }
 
 func TestOnlyARefusedPromptIsAnOverflow(t *testing.T) {
-	b := newBench(t, func(fakeollama.Request) fakeollama.Reply {
-		return fakeollama.Reply{Status: 400, Error: "the wait exceeds its limit: context deadline exceeded"}
+	b := newBench(t, func(fakemodel.Request) fakemodel.Reply {
+		return fakemodel.Reply{Status: 400, Error: "the wait exceeds its limit: context deadline exceeded"}
 	})
 	if err := b.run(t.Context()); !errors.Is(err, ErrIncomplete) {
 		t.Fatalf("got %v", err)
@@ -102,7 +104,7 @@ func TestOnlyARefusedPromptIsAnOverflow(t *testing.T) {
 }
 
 func TestAnAccentCountsHoweverItIsWritten(t *testing.T) {
-	b := newBench(t, fakeollama.Always("Answer: Cre\u0301py"))
+	b := newBench(t, fakemodel.Always("Answer: Cre\u0301py"))
 	b.Series[0] = edited(b.Series[0], func(s *tasks.Sample) { s.Answers = []string{"Cr\u00e9py"} })
 	if b.mustRun(); b.trials(2)[0].F1 != 1 {
 		t.Error("the right answer scores nothing")
@@ -110,7 +112,7 @@ func TestAnAccentCountsHoweverItIsWritten(t *testing.T) {
 }
 
 func TestARunKeepsTheRuleThatItBeganWith(t *testing.T) {
-	b := newBench(t, fakeollama.Always("Answer: 5"))
+	b := newBench(t, fakemodel.Always("Answer: 5"))
 	under := func(rule tasks.Rule, count int) {
 		b.Series[0] = edited(wordSeries(40, count), func(s *tasks.Sample) { s.Rule, s.Answers = rule, []string{"-5"} })
 		b.Series[0].Version = 0

@@ -30,7 +30,7 @@ Examples:
 			&cli.StringSliceFlag{Name: "context", Usage: "a text or Markdown file or a folder of them: one `PATH` or more, and - for standard input"},
 			&cli.StringSliceFlag{Name: "model", Usage: "a catalogue `NAME`, an installed tag or a .gguf path (default: the catalogue's)"},
 			seedFlag(),
-		}, samplingFlags(), serverFlags(), []cli.Flag{formatFlag()}),
+		}, samplingFlags(), callingFlags(), []cli.Flag{formatFlag()}),
 		Action: env.ask,
 	}
 }
@@ -43,7 +43,7 @@ func (env Env) ask(ctx context.Context, c *cli.Command) error {
 	format, formatErr := formatOf(c)
 	settings, settingsErr := settingsOf(c)
 	host, serverOptions, serverErr := serverChoice(c)
-	entries, entriesErr := env.entries(c, c.StringSlice("model"))
+	entries, entriesErr := env.servedEntries(ctx, c, c.StringSlice("model"))
 	if err := cmp.Or(ask.CheckQuestion(question), formatErr, settingsErr, serverErr, entriesErr); err != nil {
 		return err
 	} else if len(entries) > 1 {
@@ -57,6 +57,7 @@ func (env Env) ask(ctx context.Context, c *cli.Command) error {
 		env.say(fmt.Sprintf("Left out %s, which %s.", skipped.File, skipped.Reason))
 	}
 	serverOptions.Notify = env.say
+	serverOptions.Brief = true // the next question should not wait for a load
 	server, err := engine.Connect(ctx, host, serverOptions)
 	if err != nil {
 		return err

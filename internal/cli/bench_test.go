@@ -51,7 +51,6 @@ func BenchmarkPaperGrid(b *testing.B) {
 		for _, length := range presets["paper"].lengths {
 			series, err := mhqa.New(mhqa.Config{Seed: 1, Hops: hops, Length: length, Distractors: 0.25, Count: *gridSamples})
 			check(err)
-			series.Wording = mhqa.Wording
 			work.Series = append(work.Series, series)
 		}
 	}

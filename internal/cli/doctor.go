@@ -24,10 +24,11 @@ status is 1 if a check failed. It takes a minute or two at most, besides loading
 Examples:
    fano doctor
    fano doctor --model smollm2-360m --lengths 500 --max-tokens 512`,
-		Flags: append(serverFlags(), formatFlag(),
+		Flags: append(callingFlags(), formatFlag(),
 			&cli.StringSliceFlag{Name: "model", Usage: "a catalogue `NAME`, an installed tag or a .gguf path (default: the catalogue's)"},
 			&cli.StringSliceFlag{Name: "lengths", Value: []string{"10k"}, Usage: "the planned run's context lengths in `TOKENS`; the longest counts"},
 			&cli.IntFlag{Name: "max-tokens", Value: 4096, Config: decimal, Usage: "the planned run's longest reply in `TOKENS`"},
+			&cli.BoolFlag{Name: "think", Usage: "the planned run lets the model think"},
 			&cli.StringFlag{Name: "out", Value: "runs", Usage: "the `DIR` that the run will be written to"}),
 		Action: env.examine,
 	}
@@ -37,7 +38,7 @@ func (env Env) examine(ctx context.Context, c *cli.Command) error {
 	format, formatErr := formatOf(c)
 	lengths, lengthsErr := counts(c, "lengths", "500,2k")
 	host, options, serverErr := serverChoice(c)
-	entries, entriesErr := env.entries(c, append(c.Args().Slice(), c.StringSlice("model")...))
+	entries, entriesErr := env.servedEntries(ctx, c, append(c.Args().Slice(), c.StringSlice("model")...))
 	if err := cmp.Or(formatErr, lengthsErr, serverErr, entriesErr, within("max-tokens", float64(c.Int("max-tokens")), 1, 1e6)); err != nil {
 		return err
 	}
@@ -50,10 +51,10 @@ func (env Env) examine(ctx context.Context, c *cli.Command) error {
 		defer server.Close()
 		env.say("Checking " + entries[0].Name + "; this may take a minute or two.")
 	} else if usage.Is(err) && host != "" && !strings.EqualFold(host, engine.Private) {
-		return err // a mistyped address; a missing Ollama is a finding
+		return err // a mistyped address or key; a missing program is a finding
 	}
 	results := append([]doctor.Result{doctor.Server(server, err)}, doctor.Model(ctx, server, entries[0], doctor.Options{
-		Length: slices.Max(lengths), MaxTokens: c.Int("max-tokens"), Patience: options.Patience,
+		Length: slices.Max(lengths), MaxTokens: c.Int("max-tokens"), Think: c.Bool("think"), Patience: options.Patience,
 	})...)
 	if ctx.Err() != nil {
 		return ctx.Err()

@@ -26,7 +26,7 @@ func TestDoctorStatuses(t *testing.T) {
 	fake.Configure(func(s *fakeollama.Server) { s.CutsPrompts, s.Version = true, "0.24.0\x1b[2J" })
 	ending := examine("fake --format csv").wantStatus(statusFailed, "failed: oversized prompt")
 	rows := csvRows(t, ending.stdout)
-	if cut := rows[len(rows)-2]; len(rows) != 11 || cut["status"] != "fail" || !strings.Contains(cut["remedy"], "0.12.4") || strings.Contains(ending.stdout, "\x1b") {
+	if cut := rows[len(rows)-2]; len(rows) != 11 || cut["status"] != "fail" || !strings.Contains(cut["remedy"], "0.12.6") || strings.Contains(ending.stdout, "\x1b") {
 		t.Errorf("got %q", rows)
 	}
 }

@@ -92,7 +92,8 @@ func installingServer(ctx context.Context, c *cli.Command, progress *downloadPro
 	if err != nil {
 		return nil, err
 	}
-	options.Installing, options.Notify = true, progress.notify
+	options.Installing = true
+	options.Notify = progress.notify
 	return engine.Connect(ctx, host, options)
 }
 

@@ -21,10 +21,10 @@ func runningFlags() []cli.Flag {
 	return slices.Concat(
 		samplingFlags(),
 		[]cli.Flag{
-			&cli.IntFlag{Name: "parallel", Config: decimal, HideDefault: true, Usage: "keep `N` samples in flight on each host (default: as many as fit on a private server, else 1)"},
+			&cli.IntFlag{Name: "parallel", Config: decimal, HideDefault: true, Usage: "keep `N` samples in flight on each host (default: as many as fit on a private Ollama, else 1)"},
 			&cli.DurationFlag{Name: "budget", HideDefault: true, Usage: "be done, with a report, within this `TIME`, such as 8h"},
 		},
-		serverFlags(),
+		callingFlags(),
 		[]cli.Flag{&cli.StringFlag{Name: "out", Usage: "the run's `DIR` (default: under runs/, named after the models)"}, thresholdFlag(), formatFlag()},
 	)
 }
@@ -45,7 +45,7 @@ func (env Env) configOf(ctx context.Context, c *cli.Command, models []string) (c
 	if err != nil {
 		return config, err
 	}
-	if config.Models, err = env.entries(c, models); err != nil {
+	if config.Models, err = env.servedEntries(ctx, c, models); err != nil {
 		return config, err
 	}
 	config.Dir = cmp.Or(c.String("out"), defaultDir(config, c.String("data")))
@@ -75,7 +75,8 @@ func withServers(ctx context.Context, c *cli.Command, config *runner.Config, wor
 	if err != nil {
 		return err
 	}
-	options.Notify, options.Spare = config.Progress.Notify, len(hosts) > 1
+	options.Notify = config.Progress.Notify
+	options.Spare = len(hosts) > 1
 	for _, host := range hosts {
 		server, connectErr := engine.Connect(ctx, host, options)
 		if connectErr != nil {

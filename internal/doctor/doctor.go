@@ -54,19 +54,23 @@ func failure(err error) Result {
 	if at := strings.LastIndex(text, "; "); at >= 0 {
 		return fail(text[:at], text[at+2:])
 	}
-	return fail(text, "see the server's log, and that \"ollama run\" works with this model")
+	return fail(text, "see the server's log, and that this model answers without fano")
 }
 
 // Options describe the run that is planned.
 type Options struct {
 	// Length is its longest context, and MaxTokens its longest reply.
 	Length, MaxTokens int
-	// Patience limits a load, and each check after it.
+	// Think is whether the run lets the model think.
+	Think bool
+	// Patience limits each check that needs no load.
 	Patience time.Duration
 }
 
-// oldestServer is the first that can be told not to cut a prompt.
-const oldestServer = "0.12.4"
+const ollama = "Ollama"
+
+// oldestServer is the first Ollama that can be told not to cut a prompt.
+const oldestServer = "0.12.6"
 
 // Server checks the outcome of engine.Connect.
 func Server(server *engine.Server, connectErr error) (result Result) {
@@ -75,8 +79,9 @@ func Server(server *engine.Server, connectErr error) (result Result) {
 		return failure(connectErr)
 	}
 	info := server.Info()
-	finding := fmt.Sprintf("Ollama %s (%s)", info.Version, info.Host)
+	finding := fmt.Sprintf("%s (%s)", strings.TrimSpace(info.Kind+" "+info.Version), info.Host)
 	switch version := "v" + info.Version; {
+	case info.Kind != ollama:
 	case !semver.IsValid(version) || info.Version == "0.0.0":
 		return warn(finding+" is not a numbered release", "if a later check fails, use a release from "+oldestServer+" on")
 	case semver.Compare(version, "v"+oldestServer) < 0:
@@ -88,7 +93,8 @@ func Server(server *engine.Server, connectErr error) (result Result) {
 // An exam holds what one model's checks learn for each other.
 type exam struct {
 	Options
-	model *engine.Model
+	model    *engine.Model
+	onOllama bool
 	// halted is why the remaining checks are skipped.
 	halted    string
 	placement engine.Placement
@@ -134,6 +140,7 @@ func (e *exam) open(ctx context.Context, server *engine.Server, entry engine.Ent
 		e.halted = "needs a server"
 		return skip(e.halted), nil
 	}
+	e.onOllama = server.Info().Kind == ollama
 	var err error
 	switch e.model, err = server.Open(ctx, entry); {
 	case errors.Is(err, engine.ErrNoTemplate):
@@ -144,13 +151,19 @@ func (e *exam) open(ctx context.Context, server *engine.Server, entry engine.Ent
 		return failure(err), err
 	}
 	info := e.model.Info()
+	if info.Unverified != "" {
+		return ok("%s is served, with no digest to verify its weights: %s", info.Name, info.Unverified), nil
+	}
 	return ok("%s is local: %s", info.Name, strings.Join(strings.Fields(
 		fmt.Sprintf("%s %s %s", info.Architecture, info.Quantization, gigabytes(info.Bytes))), " ")), nil
 }
 
 func (e *exam) run(ctx context.Context, name string, check func(context.Context) (Result, error)) Result {
 	limit := min(e.Patience, checkLimit)
-	if name == "window" || name == "oversized prompt" {
+	switch name {
+	case "window": // the engine watches a load, which may take longer than the patience
+		limit = 12 * e.Patience
+	case "oversized prompt":
 		limit = e.Patience
 	}
 	ctx, cancel := context.WithTimeout(ctx, limit)

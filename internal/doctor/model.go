@@ -9,18 +9,12 @@ import (
 	"fano/engine"
 )
 
-const (
-	windowStep = 256
-	// promptRoom is for the question and instructions, and tokenRatio allows for a
-	// tokenizer that is less frugal than the one in which lengths are given.
-	promptRoom  = 512
-	tokenRatio  = 1.25
-	smallWindow = 1024
-)
+// smallWindow is tried when the planned one does not load, and tinyWindow is quick to fill.
+const smallWindow, tinyWindow = 1024, 256
 
 // window loads the model as the planned run would.
 func (e *exam) window(ctx context.Context) (Result, error) {
-	need := (int(float64(e.Length)*tokenRatio) + promptRoom + e.MaxTokens + windowStep - 1) / windowStep * windowStep
+	need := engine.Need{ContextTokens: e.Length, ReplyTokens: e.MaxTokens}.Window()
 	asked, trained := need, e.model.Info().Window
 	if trained > 0 {
 		asked = min(need, trained)
@@ -39,6 +33,12 @@ func (e *exam) window(ctx context.Context) (Result, error) {
 	case granted < asked && trained > 0:
 		return fail(fmt.Sprintf("%d tokens granted of %d asked, though it was trained on %d", granted, asked, trained),
 			"remove whatever caps num_ctx, such as a proxy, or pass --host private"), nil
+	case e.placement.Fixed && trained == 0:
+		return warn(fmt.Sprintf("the server does not say; contexts of %d and replies of %d need about %d tokens", e.Length, e.MaxTokens, need),
+			"see that it was started with at least that many"), nil
+	case e.placement.Fixed && granted < need:
+		return warn(fmt.Sprintf("the server was started with %d tokens; contexts of %d and replies of %d need about %d", granted, e.Length, e.MaxTokens, need),
+			"start it with a larger window (llama-server's -c for each slot, vLLM's --max-model-len), or lower --lengths or --max-tokens"), nil
 	case granted < need:
 		return warn(fmt.Sprintf("%d tokens, all it has; contexts of %d and replies of %d need about %d", granted, e.Length, e.MaxTokens, need),
 			"lower --lengths or --max-tokens, or choose a model with a longer window; prompts that do not fit are marked as overflow"), nil
@@ -58,6 +58,9 @@ func (e *exam) device(context.Context) (Result, error) {
 		return warn("on the CPU, in "+gigabytes(p.Bytes),
 			"if there is a GPU, check its driver and that this Ollama was built for it; otherwise keep to small models and --preset demo"), nil
 	}
+	if !e.onOllama {
+		return skip("the server does not say where the model runs"), nil
+	}
 	return warn("the server does not say where the model runs", "look at \"ollama ps\" on its machine, or pass --host private"), nil
 }
 
@@ -74,6 +77,9 @@ func (e *exam) template(ctx context.Context) (Result, error) {
 	var err error
 	if e.rendered, err = e.model.Render(ctx, conversation, e.placement.Window); err != nil {
 		return Result{}, err
+	}
+	if e.rendered == "" && !e.onOllama {
+		return skip("the server does not show what it makes of a prompt"), nil
 	}
 	if e.rendered == "" {
 		return warn("there is one, but the server does not show what it makes of a prompt", "call Ollama with no proxy in between, or pass --host private"), nil
@@ -103,18 +109,24 @@ func (e *exam) template(ctx context.Context) (Result, error) {
 
 // thinking also gives the decode speed, so it asks for something long.
 func (e *exam) thinking(ctx context.Context) (Result, error) {
+	if e.Think && !e.model.Info().CanThink {
+		return fail("the model cannot think", "leave out --think"), nil
+	}
 	var err error
 	e.written, err = e.model.Chat(ctx, engine.Request{
 		Messages: []engine.Message{{Role: "user", Content: "Describe a river in five sentences."}},
-		Sampling: engine.Sampling{TopP: 1, TopK: 1, MaxTokens: 32}, Window: e.placement.Window,
+		Sampling: engine.Sampling{TopP: 1, TopK: 1, MaxTokens: 32, Think: e.Think}, Window: e.placement.Window,
 	})
-	const remedy = "choose a build that can answer without thinking, or import it with --template qwen3 if it is a Qwen3; to measure it thinking, run with --think"
-	thought, _, closed := strings.Cut(e.written.Text, "</think>")
-	_, opening, opened := strings.Cut(thought, "<think>")
+	const remedy = "choose a build that can answer without thinking, or import it with --template qwen3 if it is a Qwen3; to measure it thinking, give --think here and to the run"
+	thinks := hasThought(e.written)
 	switch {
 	case err != nil:
 		return Result{}, err
-	case strings.TrimSpace(e.written.Thinking) != "" || opened && strings.TrimSpace(opening) != "" || closed && !opened && strings.TrimSpace(thought) != "":
+	case e.Think && (thinks || e.model.Info().OpensThought):
+		return ok("the model thinks, as it was told to"), nil
+	case e.Think:
+		return warn("the model did not think although it was told to", "see that its chat template has a switch for thinking, or leave out --think"), nil
+	case thinks:
 		return fail("the model thinks although it was told not to", remedy), nil
 	case strings.HasSuffix(strings.TrimSpace(e.rendered), "<think>"):
 		return fail("the template starts a thought although thinking is off", remedy), nil
@@ -122,4 +134,14 @@ func (e *exam) thinking(ctx context.Context) (Result, error) {
 		return ok("it can be turned off"), nil
 	}
 	return ok("the model does not think"), nil
+}
+
+// hasThought also finds thinking that stayed in the text, with either of its tags.
+func hasThought(reply engine.Reply) bool {
+	beforeClose, _, closed := strings.Cut(reply.Text, "</think>")
+	_, inside, opened := strings.Cut(beforeClose, "<think>")
+	if closed && !opened {
+		inside = beforeClose
+	}
+	return strings.TrimSpace(reply.Thinking+inside) != ""
 }

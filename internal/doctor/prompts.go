@@ -48,7 +48,11 @@ func (e *exam) prefillRate() float64 { return float64(e.long.PromptTokens) / e.l
 // short prompts give the token count of any long one, and a lost part shows in it.
 // The prompts grow until they fill the window or their time.
 func (e *exam) bothEnds(ctx context.Context) (Result, error) {
-	const question, remedy = "What came back?", "use Ollama " + oldestServer + " or later with no proxy in between, or pass --host private"
+	const question = "What came back?"
+	remedy := "switch the server's truncation off, or give it a larger window"
+	if e.onOllama {
+		remedy = "use Ollama " + oldestServer + " or later with no proxy in between, or pass --host private"
+	}
 	one, err := e.read(ctx, prompt(1), question)
 	if err != nil {
 		return Result{}, err
@@ -139,14 +143,15 @@ func (e *exam) speed(context.Context) (Result, error) {
 // server that fails this check reads a whole window of text.
 func (e *exam) refusal(ctx context.Context) (Result, error) {
 	window := e.placement.Window
-	if e.long.PromptTokens == 0 || float64(window) > e.prefillRate()*probeTime.Seconds() {
-		placement, err := e.model.Load(ctx, min(window, windowStep))
+	slowToFill := e.long.PromptTokens == 0 || float64(window) > e.prefillRate()*probeTime.Seconds()
+	if slowToFill && !e.placement.Fixed {
+		placement, err := e.model.Load(ctx, min(window, tinyWindow))
 		if err != nil {
 			return Result{}, err
 		}
 		window = placement.Window
 	}
-	return ok("refused, in a window of %d tokens", window), e.model.ProveRefusal(ctx, window)
+	return ok("not cut, in a window of %d tokens", window), e.model.ProveRefusal(ctx, window)
 }
 
 func rounded(d time.Duration) time.Duration {

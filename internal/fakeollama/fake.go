@@ -33,6 +33,7 @@ type Request struct {
 	Think           *bool
 	Truncate, Shift *bool
 	TopLogprobs     int `json:"top_logprobs"`
+	KeepAlive       any `json:"keep_alive"`
 }
 
 // Last is the last message's content.
@@ -68,8 +69,9 @@ type Server struct {
 	GPUShare float64
 	// SlotBytes is the memory that it takes besides 1,000 bytes of weights.
 	SlotBytes int
-	// CutsPrompts makes it accept oversized prompts, as old servers do.
-	CutsPrompts bool
+	// CutsPrompts makes it cut oversized prompts, as old servers do, and IgnoresWindow
+	// take them whole, as on MLX.
+	CutsPrompts, IgnoresWindow bool
 	// Forgets keeps it from holding on to requests, for runs of any size.
 	Forgets bool
 	// Down makes every route fail.
@@ -121,6 +123,13 @@ func (s *Server) Loads() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.loads
+}
+
+// Loaded returns the tag of the model that is loaded, if any.
+func (s *Server) Loaded() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.loaded
 }
 
 // Created returns the request that created a model.
@@ -175,6 +184,8 @@ func (s *Server) manage(w http.ResponseWriter, path, tag string, body []byte) {
 		send(w, object{"models": list})
 	case "/api/ps":
 		send(w, object{"models": []object{{"name": s.loaded, "size": 1000 + s.SlotBytes, "size_vram": int(float64(1000+s.SlotBytes) * s.GPUShare), "context_length": s.window}}})
+	case "/api/generate": // only called to unload
+		s.loaded = ""
 	case "/api/show":
 		if !installed {
 			refuse(w, http.StatusNotFound, "model not found")
@@ -224,7 +235,10 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request, request Request) {
 	if s.loaded != request.Model || s.window != window {
 		s.loaded, s.window, s.loads = request.Model, window, s.loads+1
 	}
-	tooLong, script := prompt > window && !s.CutsPrompts, s.Script
+	if s.CutsPrompts {
+		prompt = min(prompt, window)
+	}
+	tooLong, script := prompt > window && !s.IgnoresWindow, s.Script
 	if request.Option("num_predict") == 1 && request.TopLogprobs == 0 {
 		script = Always("probe")
 	} else if !tooLong && !s.Forgets {

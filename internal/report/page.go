@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
 	"encoding/base64"
 	"fmt"
@@ -142,7 +143,7 @@ func (r *Report) provenance() []table.Table {
 				loads = append(loads, fmt.Sprintf("%s, window %d, %s, %d in flight", load.Model, load.Window, load.Device, load.InFlight))
 			}
 			h := start.Hardware
-			starts.Add(run.Dir, start.Time.Format(time.RFC3339), start.Program, fmt.Sprintf("%s, Ollama %s", start.Host, start.ServerVersion),
+			starts.Add(run.Dir, start.Time.Format(time.RFC3339), start.Program, fmt.Sprintf("%s, %s %s", start.Host, cmp.Or(start.Server, "Ollama"), start.ServerVersion),
 				strings.TrimSpace(fmt.Sprintf("%s, %d cores %s %s", h.System, h.Cores, h.CPU, strings.Join(h.GPUs, ", "))), strings.Join(loads, "; "))
 		}
 	}

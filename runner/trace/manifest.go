@@ -107,8 +107,10 @@ type PlannedCell struct {
 type Start struct {
 	Time time.Time `json:"time"`
 	// Program is fano's version.
-	Program        string            `json:"program"`
-	Host           string            `json:"host"`
+	Program string `json:"program"`
+	Host    string `json:"host"`
+	// Server is its kind, such as "llama-server". Runs of the first release, all on Ollama, have none.
+	Server         string            `json:"server,omitempty"`
 	ServerVersion  string            `json:"server_version"`
 	ServerSettings map[string]string `json:"server_settings,omitempty"`
 	// Parallel is 0 where it was left to fano; each load has the number.

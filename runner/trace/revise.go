@@ -30,6 +30,9 @@ func (w *Writer) Revise(change func(*Trial, *Sample) (changed bool, err error)) 
 				return err
 			}
 			dirty = dirty || changed
+			if trials[i].Stale {
+				w.stale[trials[i].TrialID] = path
+			}
 		}
 		if dirty {
 			if err := writeParquet(path, trials); err != nil {
@@ -93,5 +96,5 @@ func (w *Writer) Reopen(wanted func(trialID string) bool) error {
 	return nil
 }
 
-// HasStale reports whether the run held a stale trial when it was opened.
+// HasStale reports whether the run held a stale trial when it was opened, or Revise made one.
 func (w *Writer) HasStale() bool { return len(w.stale) > 0 }
