@@ -36,7 +36,8 @@ func (g *loopGuard) add(token string) {
 	if trimmed := strings.TrimSpace(token); trimmed == g.token {
 		g.repeats++
 	} else {
-		g.token, g.repeats = trimmed, 1
+		g.token = trimmed
+		g.repeats = 1
 	}
 	for part := range strings.Lines(token) {
 		g.line = append(g.line, part...)

@@ -48,7 +48,8 @@ func (s *Server) watchForSilence(ctx context.Context, allowance func() time.Dura
 // watchLoad lets a load go on for as long as the server answers, up to a generous limit.
 // A load sends no tokens, and one that is aborted has to start from nothing.
 func (s *Server) watchLoad(ctx context.Context) (context.Context, context.CancelFunc) {
-	start, lastAnswer := time.Now(), time.Now()
+	start := time.Now()
+	lastAnswer := time.Now()
 	limit := backend.LoadLimit(s.options.Patience)
 	return s.watch(ctx, func(ctx context.Context) error {
 		if time.Since(start) > limit {

@@ -11,7 +11,8 @@ import (
 // with. Where this build lacks them, extendManifest refuses the run.
 func asBegun(config Config) Config {
 	run := begun.Read(config.Dir)
-	config.Methods, config.Models = slices.Clone(config.Methods), slices.Clone(config.Models)
+	config.Methods = slices.Clone(config.Methods)
+	config.Models = slices.Clone(config.Models)
 	for i, m := range config.Methods {
 		if earlier, ok := m.AtVersion(run.PromptVersion(m.Name)); ok {
 			config.Methods[i] = earlier

@@ -12,7 +12,7 @@ import (
 
 // extendManifest adds this start's models, methods and tasks to the stored manifest.
 // It refuses a start whose trials could not be mixed with the stored ones.
-func (s *Session) extendManifest(b *board) error {
+func (s *Session) extendManifest(sc *scheduler) error {
 	s.manifest = s.store.Manifest()
 	if isNew := s.manifest.Format == 0; isNew {
 		s.manifest.Settings = s.config.Settings
@@ -23,9 +23,9 @@ func (s *Session) extendManifest(b *board) error {
 	conflicts = append(conflicts, s.extendModels()...)
 	conflicts = append(conflicts, s.extendMethods()...)
 	// Checking a file's samples is slow, so this stops at the first conflict.
-	for i := 0; i < len(b.work.Series) && len(conflicts) == 0; i++ {
+	for i := 0; i < len(sc.work.Series) && len(conflicts) == 0; i++ {
 		var err error
-		if conflicts, err = s.extendTasks(&b.work.Series[i]); err != nil {
+		if conflicts, err = s.extendTasks(&sc.work.Series[i]); err != nil {
 			return err
 		}
 	}
@@ -132,23 +132,23 @@ func (s *Session) checkDroppedSamples() []compat.Conflict {
 }
 
 // storePlan stores the manifest with the samples that are now asked of each cell.
-func (s *Session) storePlan(b *board) error {
+func (s *Session) storePlan(sc *scheduler) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	position := map[trace.Cell]int{}
 	for i, planned := range s.manifest.Plan {
 		position[planned.Cell] = i
 	}
-	for _, l := range b.lines {
-		for _, m := range l.methods {
-			cell := b.cellOf(l, m.Name)
-			count := b.countWanted(l, m.Name, 0)
+	for _, q := range sc.queues {
+		for _, m := range q.methods {
+			cell := sc.cellOf(q, m.Name)
+			count := sc.countWanted(q, m.Name, 0)
 			at, planned := position[cell]
 			switch {
 			case !planned && count > 0:
 				s.manifest.Plan = append(s.manifest.Plan, trace.PlannedCell{Cell: cell, Samples: count})
-			case planned && l.tallies[m.Name].isFull(): // it stopped early, at the precision that was asked
-				s.manifest.Plan[at].Samples = l.tallies[m.Name].seen
+			case planned && q.tallies[m.Name].isFull(): // it stopped early, at the precision that was asked
+				s.manifest.Plan[at].Samples = q.tallies[m.Name].seen
 			case planned:
 				s.manifest.Plan[at].Samples = max(s.manifest.Plan[at].Samples, count)
 			}

@@ -40,16 +40,17 @@ func DryRun(ctx context.Context, config Config, work Work) (forecasts []Forecast
 		return nil, err
 	}
 	defer os.RemoveAll(config.Dir)
-	config.Progress, config.Deadline = quiet{Progress: cmp.Or[Progress](config.Progress, silence{})}, time.Time{}
+	config.Progress = quiet{Progress: cmp.Or[Progress](config.Progress, noProgress{})}
+	config.Deadline = time.Time{}
 	s, err := Open(ctx, config)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = cmp.Or(err, s.Close()) }()
-	b := newBoard(s, work)
+	sc := newScheduler(s, work)
 	for _, model := range s.models {
 		s.config.Shard = config.Shard
-		forecast, due := b.due(model.Name, stored)
+		forecast, due := sc.due(model.Name, stored)
 		s.config.Shard = trace.Shard{} // any sample will do for measuring
 		if forecast.Trials > 0 {
 			m, err := s.measure(ctx, model.Name, work.Series, due)
@@ -63,7 +64,7 @@ func DryRun(ctx context.Context, config Config, work Work) (forecasts []Forecast
 	return forecasts, nil
 }
 
-// quiet passes on only what is said.
+// quiet passes on messages, and keeps a dry run's trials out of the progress bar.
 type quiet struct{ Progress }
 
 func (quiet) Begin(int, int) {}
@@ -92,24 +93,27 @@ func storedTrials(dir string) (map[trace.Cell]map[string]bool, error) {
 }
 
 // due counts a model's missing trials, and for each series how many whole samples they amount to.
-func (b *board) due(model string, stored map[trace.Cell]map[string]bool) (f Forecast, samples []float64) {
-	f.Model, samples = model, make([]float64, len(b.work.Series))
-	for _, l := range b.lines {
-		if b.models[l.model].Name != model {
+func (sc *scheduler) due(model string, stored map[trace.Cell]map[string]bool) (f Forecast, samples []float64) {
+	f.Model = model
+	samples = make([]float64, len(sc.work.Series))
+	for _, q := range sc.queues {
+		if sc.models[q.model].Name != model {
 			continue
 		}
-		for _, m := range l.methods {
-			trials, done := b.countWanted(l, m.Name, 0), stored[b.cellOf(l, m.Name)]
-			for index, unfound := 0, len(done); index < len(l.states) && unfound > 0; index++ {
-				if !done[l.series.ID(index)] {
+		for _, m := range q.methods {
+			trials := sc.countWanted(q, m.Name, 0)
+			done := stored[sc.cellOf(q, m.Name)]
+			for index, unfound := 0, len(done); index < len(q.states) && unfound > 0; index++ {
+				if !done[q.series.ID(index)] {
 					continue
 				}
-				if unfound--; b.wanted(l, m.Name, index) {
+				unfound--
+				if sc.wanted(q, m.Name, index) {
 					trials--
 				}
 			}
 			f.Trials += trials
-			samples[l.position] += float64(trials) / float64(len(l.methods))
+			samples[q.position] += float64(trials) / float64(len(q.methods))
 		}
 	}
 	return f, samples
@@ -118,35 +122,41 @@ func (b *board) due(model string, stored map[trace.Cell]map[string]bool) (f Fore
 // scale takes reading a context to depend on its length, and all else on the hops.
 func (m measurement) scale(f *Forecast, series []tasks.Series, due []float64) {
 	const bytesPerToken = 4.3
-	hopsOf, lengthOf := func(p probe) float64 { return p.hops }, func(p probe) float64 { return p.context }
+	hopsOf := func(p sampleCost) float64 { return p.hops }
+	lengthOf := func(p sampleCost) float64 { return p.context }
 	seconds := 0.0
 	for at, samples := range due {
-		probes := slices.DeleteFunc(slices.Clone(m.probes), func(p probe) bool { return p.task != series[at].Task })
+		costs := slices.DeleteFunc(slices.Clone(m.costs), func(p sampleCost) bool { return p.task != series[at].Task })
 		if samples == 0 {
 			continue
 		}
 		length := float64(cmp.Or(series[at].Length, series[at].Longest))
-		byHops := func(of func(probe) float64) float64 {
-			return samples * trend(probes, hopsOf, of, float64(series[at].Hops))
+		byHops := func(of func(sampleCost) float64) float64 {
+			return samples * trend(costs, hopsOf, of, float64(series[at].Hops))
 		}
-		byLength := func(of func(probe) float64) float64 { return samples * length * trend(probes, lengthOf, of, length) }
-		seconds += byHops(func(p probe) float64 { return p.seconds }) + byLength(func(p probe) float64 { return p.reading })
-		f.Calls += byHops(func(p probe) float64 { return p.calls })
-		f.PromptTokens += byHops(func(p probe) float64 { return p.promptTokens }) + byLength(func(p probe) float64 { return p.readTokens })
-		f.OutputTokens += byHops(func(p probe) float64 { return p.outputTokens })
-		f.Disk += byHops(func(p probe) float64 { return p.bytes }) + samples*length*bytesPerToken*contextShare
+		byLength := func(of func(sampleCost) float64) float64 {
+			return samples * length * trend(costs, lengthOf, of, length)
+		}
+		seconds += byHops(func(p sampleCost) float64 { return p.seconds }) + byLength(func(p sampleCost) float64 { return p.reading })
+		f.Calls += byHops(func(p sampleCost) float64 { return p.calls })
+		f.PromptTokens += byHops(func(p sampleCost) float64 { return p.promptTokens }) + byLength(func(p sampleCost) float64 { return p.readTokens })
+		f.OutputTokens += byHops(func(p sampleCost) float64 { return p.outputTokens })
+		f.Disk += byHops(func(p sampleCost) float64 { return p.bytes }) + samples*length*bytesPerToken*contextShare
 	}
 	// Samples differ by about half their mean, and the model of the grid is rough besides.
-	spread := 1.15 + 1/math.Sqrt(float64(len(m.probes)))/2
-	f.Time, f.Measured = time.Duration(seconds*m.pace*(1+loadShare)*float64(time.Second)), len(m.probes)
-	f.Least, f.Most = time.Duration(float64(f.Time)/spread), time.Duration(float64(f.Time)*spread)
+	spread := 1.15 + 1/math.Sqrt(float64(len(m.costs)))/2
+	f.Time = time.Duration(seconds * m.pace * (1 + loadShare) * float64(time.Second))
+	f.Measured = len(m.costs)
+	f.Least = time.Duration(float64(f.Time) / spread)
+	f.Most = time.Duration(float64(f.Time) * spread)
 }
 
 // trend reads a least-squares line at x, and stays within the values seen.
-func trend(probes []probe, xOf, yOf func(probe) float64, x float64) float64 {
+func trend(costs []sampleCost, xOf, yOf func(sampleCost) float64, x float64) float64 {
 	var xs, ys []float64
-	for _, p := range probes {
-		xs, ys = append(xs, xOf(p)), append(ys, yOf(p))
+	for _, p := range costs {
+		xs = append(xs, xOf(p))
+		ys = append(ys, yOf(p))
 	}
 	if slices.Max(xs) < 1.1*slices.Min(xs)+1e-9 {
 		return stat.Mean(ys, nil)

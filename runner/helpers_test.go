@@ -175,7 +175,7 @@ func (b *bench) wantCalls(total, repeats int) {
 }
 
 type listener struct {
-	silence
+	noProgress
 	mu       sync.Mutex
 	messages []string
 }

@@ -22,13 +22,13 @@ type host struct {
 	loaded  *hostedModel
 	batches map[batchKey]*batch
 
-	// The board's lock guards the rest.
+	// The scheduler's lock guards the rest.
 	up     bool
 	active []*batch
 	claims int
 }
 
-const maxHosts = 64 // one bit each in a line's faults
+const maxHosts = 64 // one bit each in a queue's faults
 
 func (s *Session) openHosts(ctx context.Context) error {
 	if n := len(s.config.Servers); n < 1 || n > maxHosts {
@@ -66,7 +66,8 @@ func (s *Session) addModel(ctx context.Context, entry engine.Entry) error {
 		case err != nil:
 			return s.ofHost(h, err)
 		case first == nil:
-			first, info = h, model.Info()
+			first = h
+			info = model.Info()
 		case !compat.SameModel(storedModel(info), storedModel(model.Info())) || info.Window != model.Info().Window && info.Unverified != "":
 			return s.ofHost(h, usage.Errorf("%s has other weights, another chat template or another window than on %s; serve the same model on both, or leave one out",
 				info.Name, first.server.Info().Host))
@@ -112,25 +113,26 @@ var errOtherModel = errors.New("it came back with another model")
 
 // awaitReturn waits for a host that has gone, for as long as another is working,
 // and then for the patience. It reports whether the host can be used again.
-func (b *board) awaitReturn(ctx context.Context, h *host) bool {
-	patience, name := h.server.Patience(), h.server.Info().Host
+func (sc *scheduler) awaitReturn(ctx context.Context, h *host) bool {
+	patience := h.server.Patience()
+	name := h.server.Info().Host
 	for lastUp := time.Now(); time.Since(lastUp) < patience; {
 		select {
 		case <-ctx.Done():
 			return false
-		case <-b.config.Drain:
+		case <-sc.config.Drain:
 			return false
 		case <-time.After(min(patience/10, time.Second)):
 		}
-		switch err := b.recheck(ctx, h); {
+		switch err := sc.recheck(ctx, h); {
 		case err == nil:
-			b.config.Progress.Notify(name + " is back.")
+			sc.config.Progress.Notify(name + " is back.")
 			return true
 		case errors.Is(err, errOtherModel) || errors.Is(err, engine.ErrCutsPrompts):
-			b.config.Progress.Notify(fmt.Sprintf("%s stays out: %v.", name, err))
+			sc.config.Progress.Notify(fmt.Sprintf("%s stays out: %v.", name, err))
 			return false
 		}
-		if b.anyUp() {
+		if sc.anyUp() {
 			lastUp = time.Now()
 		}
 	}
@@ -138,7 +140,7 @@ func (b *board) awaitReturn(ctx context.Context, h *host) bool {
 }
 
 // recheck trusts nothing of a server that was away: it may be another one now.
-func (b *board) recheck(ctx context.Context, h *host) error {
+func (sc *scheduler) recheck(ctx context.Context, h *host) error {
 	for i, hosted := range h.models {
 		if hosted == nil {
 			continue
@@ -147,11 +149,11 @@ func (b *board) recheck(ctx context.Context, h *host) error {
 		if err != nil {
 			return err
 		}
-		if now := storedModel(model.Info()); !compat.SameModel(now, b.models[i]) || now.Window < b.models[i].Window {
+		if now := storedModel(model.Info()); !compat.SameModel(now, sc.models[i]) || now.Window < sc.models[i].Window {
 			return errOtherModel
 		}
 		hosted.Model = model
 	}
 	// Answering for its models does not show that it can still write.
-	return b.prepare(ctx, h.active[0])
+	return sc.prepare(ctx, h.active[0])
 }

@@ -84,7 +84,9 @@ func (s *Session) storedSample(series *tasks.Series, index int) (sample trace.Sa
 	}
 	sample.Digest = shortDigest(sample.Context, sample.Question, fmt.Sprintf("%q", sample.Answers), sample.Rule, sample.Hops, sample.Length)
 	if built.Inputs != nil {
-		sample.Start, sample.Chunk, sample.StepQuestion = engine.Defuse(built.Start), built.Chunk, engine.Defuse(built.StepQuestion)
+		sample.Start = engine.Defuse(built.Start)
+		sample.Chunk = built.Chunk
+		sample.StepQuestion = engine.Defuse(built.StepQuestion)
 		for _, input := range built.Inputs {
 			sample.Inputs = append(sample.Inputs, engine.Defuse(input))
 		}

@@ -10,18 +10,19 @@ import (
 	"fano/tasks"
 )
 
-// A probe is one measured sample under all methods.
-type probe struct {
+// A sampleCost is what one sample took under all methods.
+type sampleCost struct {
 	task          string
 	hops, context float64
-	// reading is the seconds, and readTokens the tokens, of each context token.
+	// Reading the context once takes so many seconds, and so many of the model's tokens,
+	// for each cl100k token of it.
 	reading, readTokens float64
-	// The rest is apart from reading the context once.
+	// The rest is what the sample takes besides that reading.
 	seconds, calls, promptTokens, outputTokens, bytes float64
 }
 
 type measurement struct {
-	probes []probe
+	costs []sampleCost
 	// pace is wall time over the calls' own, which allows for calls in flight together.
 	pace float64
 }
@@ -29,9 +30,11 @@ type measurement struct {
 // measure runs opposite corners of each task's grid first, and then others while there is time.
 func (s *Session) measure(ctx context.Context, model string, series []tasks.Series, due []float64) (m measurement, err error) {
 	order, needed := measuringOrder(series, due)
-	began, taken, wall := time.Now(), make([]int, len(series)), time.Duration(0)
-	const mostVisits = 48
-	for visit := 0; visit < mostVisits && (visit < needed || time.Since(began) < measureFor); visit++ {
+	began := time.Now()
+	taken := make([]int, len(series))
+	wall := time.Duration(0)
+	const maxVisits = 48
+	for visit := 0; visit < maxVisits && (visit < needed || time.Since(began) < measureFor); visit++ {
 		at := order[visit%len(order)]
 		if taken[at] == series[at].Count {
 			continue
@@ -53,11 +56,12 @@ func (s *Session) measure(ctx context.Context, model string, series []tasks.Seri
 	own := 0.0
 	for at := range series {
 		for index := range taken[at] {
-			p, err := s.probe(ctx, model, &series[at], index)
+			p, err := s.costOf(ctx, model, &series[at], index)
 			if err != nil {
 				return m, err
 			}
-			m.probes, own = append(m.probes, p), own+p.seconds+p.reading*p.context
+			m.costs = append(m.costs, p)
+			own += p.seconds + p.reading*p.context
 		}
 	}
 	m.pace = wall.Seconds() / max(own, 1e-9)
@@ -81,21 +85,22 @@ func measuringOrder(series []tasks.Series, due []float64) (order []int, needed i
 		for i, at := range list {
 			turn[at] = min(2*i+1, 2*(len(list)-1-i))
 		}
-		order, needed = append(order, list...), needed+min(len(list), 2)
+		order = append(order, list...)
+		needed += min(len(list), 2)
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(turn[a], turn[b]), cmp.Compare(a, b)) })
 	return order, needed
 }
 
 func (s *Session) preload(ctx context.Context, work Work, model string) (room int, err error) {
-	b := newBoard(s, work)
-	if err := s.extendManifest(b); err != nil {
+	sc := newScheduler(s, work)
+	if err := s.extendManifest(sc); err != nil {
 		return 0, err
 	} else if !s.started {
 		s.begin()
 	}
 	for _, h := range s.hosts {
-		for _, batch := range b.batchesOf(h) {
+		for _, batch := range sc.batchesOf(h) {
 			if batch.model.Info().Name != model {
 				continue
 			}
@@ -111,27 +116,28 @@ func (s *Session) preload(ctx context.Context, work Work, model string) (room in
 // Stored bytes for each byte of text, and for each call, roughly.
 const contextShare, replyShare, callBytes = 0.33, 0.2, 110
 
-func (s *Session) probe(ctx context.Context, model string, series *tasks.Series, index int) (probe, error) {
+func (s *Session) costOf(ctx context.Context, model string, series *tasks.Series, index int) (sampleCost, error) {
 	sample, _, err := s.storedSample(series, index)
 	if err != nil {
-		return probe{}, err
+		return sampleCost{}, err
 	}
-	p := probe{task: series.Task, hops: float64(series.Hops), context: float64(max(sample.ContextTokens, 1))}
+	p := sampleCost{task: series.Task, hops: float64(series.Hops), context: float64(max(sample.ContextTokens, 1))}
 	known, err := s.store.Recall(sample.SampleKey)
 	if err != nil {
 		return p, err
 	}
 	// Replaying gives this model's calls in their order, and so what each adds to those before.
-	player := &player{
+	runner := &trialRunner{
 		model: s.models[slices.IndexFunc(s.models, func(m trace.Model) bool { return m.Name == model })], settings: s.config.Settings,
-		sample: &sample, wording: series.Wording, known: known, make: neverAsk,
+		sample: &sample, wording: series.Wording, known: known, makeCall: neverAsk,
 	}
-	counted, held := map[string]bool{}, []string{}
+	counted := map[string]bool{}
+	cachedPrompts := []string{}
 	for _, m := range s.config.Methods {
 		if !m.Suits(*series) {
 			continue
 		}
-		trial, err := player.play(ctx, m)
+		trial, err := runner.run(ctx, m)
 		if err != nil {
 			return p, err
 		}
@@ -141,20 +147,25 @@ func (s *Session) probe(ctx context.Context, model string, series *tasks.Series,
 				continue
 			}
 			counted[call.Key] = true
-			p.add(call, flatten(turns), held, &sample)
-			held = append(held[max(0, len(held)-4*mostHeld):], flatten(turns)+call.Reply+"\n")
+			p.add(call, flatten(turns), cachedPrompts, &sample)
+			cachedPrompts = append(cachedPrompts[max(0, len(cachedPrompts)-4*maxCached):], flatten(turns)+call.Reply+"\n")
 		}
 	}
 	return p, nil
 }
 
-func (p *probe) add(call trace.Call, prompt string, held []string, sample *trace.Sample) {
-	fresh := freshTokens(call, prompt, held)
-	p.calls, p.outputTokens, p.bytes = p.calls+1, p.outputTokens+float64(call.OutputTokens), p.bytes+callBytes+replyShare*float64(len(call.Reply)+len(call.Thinking))
-	p.seconds, p.promptTokens = p.seconds+call.PrefillSeconds+call.DecodeSeconds, p.promptTokens+fresh
+func (p *sampleCost) add(call trace.Call, prompt string, cachedPrompts []string, sample *trace.Sample) {
+	fresh := freshTokens(call, prompt, cachedPrompts)
+	p.calls++
+	p.outputTokens += float64(call.OutputTokens)
+	p.bytes += callBytes + replyShare*float64(len(call.Reply)+len(call.Thinking))
+	p.seconds += call.PrefillSeconds + call.DecodeSeconds
+	p.promptTokens += fresh
 	if showsWhole(call, sample) && p.readTokens == 0 {
 		share := float64(len(sample.Context)) / float64(len(prompt))
-		p.reading, p.readTokens = share*call.PrefillSeconds/p.context, share*fresh/p.context
-		p.seconds, p.promptTokens = p.seconds-share*call.PrefillSeconds, p.promptTokens-share*fresh
+		p.reading = share * call.PrefillSeconds / p.context
+		p.readTokens = share * fresh / p.context
+		p.seconds -= share * call.PrefillSeconds
+		p.promptTokens -= share * fresh
 	}
 }

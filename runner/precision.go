@@ -14,45 +14,47 @@ type tally struct {
 func (t *tally) isFull() bool { return t != nil && t.full }
 
 // tallyUp takes in a cell's new trials, and reports whether they filled it.
-func (b *board) tallyUp(l *line, method string) bool {
-	if b.work.Enough == nil || l.tallies[method].isFull() {
+func (sc *scheduler) tallyUp(q *seriesQueue, method string) bool {
+	if sc.work.Enough == nil || q.tallies[method].isFull() {
 		return false
-	} else if l.tallies[method] == nil {
-		l.tallies[method] = &tally{}
 	}
-	t := l.tallies[method]
-	for t.seen < len(l.states) && !t.full {
-		score, ok := b.Score(b.models[l.model].Name, method, l.series, t.seen)
+	if q.tallies[method] == nil {
+		q.tallies[method] = &tally{}
+	}
+	t := q.tallies[method]
+	for t.seen < len(q.states) && !t.full {
+		score, ok := sc.Score(sc.models[q.model].Name, method, q.series, t.seen)
 		if !ok {
 			break
 		}
-		if t.seen++; !score.Overflow {
+		t.seen++
+		if !score.Overflow {
 			t.scores = append(t.scores, score)
-			t.full = b.work.Enough(t.scores)
+			t.full = sc.work.Enough(t.scores)
 		}
 	}
 	return t.full
 }
 
-// stopFullCells takes the trials of cells that have enough off the board.
-func (b *board) stopFullCells(l *line) {
-	for _, m := range l.methods {
-		if !b.tallyUp(l, m.Name) {
+// stopFullCells takes the trials of cells that have enough out of its queue.
+func (sc *scheduler) stopFullCells(q *seriesQueue) {
+	for _, m := range q.methods {
+		if !sc.tallyUp(q, m.Name) {
 			continue
 		}
-		spared := b.countWanted(l, m.Name, l.untouched)
-		for index := l.tallies[m.Name].seen; index < l.untouched; index++ {
-			if l.states[index] != pending {
+		spared := sc.countWanted(q, m.Name, q.untouched)
+		for index := q.tallies[m.Name].seen; index < q.untouched; index++ {
+			if q.states[index] != pending {
 				continue
 			}
-			if _, has := b.Score(b.models[l.model].Name, m.Name, l.series, index); !has {
+			if _, has := sc.Score(sc.models[q.model].Name, m.Name, q.series, index); !has {
 				spared++
 			}
-			if missing, _ := b.missing(l, index); missing == nil {
-				l.states[index] = settled
+			if missing, _ := sc.missing(q, index); missing == nil {
+				q.states[index] = settled
 			}
 		}
-		b.markUntouched(l)
-		b.config.Progress.Spare(spared)
+		sc.markUntouched(q)
+		sc.config.Progress.Spare(spared)
 	}
 }

@@ -26,7 +26,7 @@ type hostedModel struct {
 
 func longest(series *tasks.Series) int { return max(series.Longest, series.Length) }
 
-func (b *batch) widest() *tasks.Series { return b.lines[len(b.lines)-1].series }
+func (b *batch) widest() *tasks.Series { return b.queues[len(b.queues)-1].series }
 
 // needOf says how much of a series' contexts the run's methods show, and how long their replies may be.
 func (s *Session) needOf(series *tasks.Series) engine.Need {
@@ -50,8 +50,8 @@ func (s *Session) prepare(ctx context.Context, b *batch) error {
 		return err
 	}
 	samples := 0
-	for _, l := range b.lines {
-		samples += len(l.states)
+	for _, q := range b.queues {
+		samples += len(q.states)
 	}
 	need := s.needOf(b.widest())
 	need.Workload = s.workload(samples)

@@ -59,7 +59,8 @@ func (done *Rescored) add(ctx context.Context, dir string, wanted func(*trace.Tr
 		if trial.Stale {
 			done.Stale++
 		}
-		if changed = trial.Result != before.Result || trial.Prediction != before.Prediction || !slices.Equal(trial.Steps, before.Steps); changed {
+		changed = trial.Result != before.Result || trial.Prediction != before.Prediction || !slices.Equal(trial.Steps, before.Steps)
+		if changed {
 			done.Changes = append(done.Changes, Change{trace.Trial{Result: before.Result, Prediction: before.Prediction}, trace.Trial{Result: trial.Result, Prediction: trial.Prediction}})
 		}
 		return changed, ctx.Err()
@@ -79,7 +80,7 @@ func replay(ctx context.Context, manifest trace.Manifest, trial *trace.Trial, sa
 	}
 	model := slices.IndexFunc(manifest.Models, func(m trace.Model) bool { return m.Name == trial.Model })
 	task := slices.IndexFunc(manifest.Tasks, func(t trace.Task) bool { return t.Name == trial.Task && t.Variant == trial.Variant })
-	p := &player{settings: manifest.Settings, sample: sample, known: map[string]trace.Call{}, make: neverAsk}
+	p := &trialRunner{settings: manifest.Settings, sample: sample, known: map[string]trace.Call{}, makeCall: neverAsk}
 	if model < 0 || task < 0 || json.Unmarshal(manifest.Tasks[task].Wording, &p.wording) != nil {
 		return false, fmt.Errorf("%w: its manifest lacks the model or the task of the trial %s; restore the manifest", trace.ErrBadRun, trial.TrialID)
 	}
@@ -90,7 +91,7 @@ func replay(ctx context.Context, manifest trace.Manifest, trial *trace.Trial, sa
 		}
 	}
 
-	again, err := p.play(ctx, m)
+	again, err := p.run(ctx, m)
 	// A method that now ends sooner keeps the calls that it no longer needs.
 	needed := trial.Calls[:min(len(again.Calls), len(trial.Calls))]
 	if errors.Is(err, errNeverAsked) || !slices.EqualFunc(again.Calls, needed, func(a, b trace.Call) bool { return a.Key == b.Key }) {

@@ -50,7 +50,8 @@ type Config struct {
 	Progress Progress
 }
 
-// Work is every model with every method that suits it on every series, unless it says less.
+// Work selects the trials to run. By default that is all of them: every model on every
+// series, with each method that suits the series.
 type Work struct {
 	Series []tasks.Series
 	// Wanted, if set, picks the trials. series is a position in Series.
@@ -75,13 +76,13 @@ type Progress interface {
 	Notify(message string)
 }
 
-type silence struct{}
+type noProgress struct{}
 
-func (silence) Begin(int, int) {}
-func (silence) Spare(int)      {}
-func (silence) Token()         {}
-func (silence) Trial()         {}
-func (silence) Notify(string)  {}
+func (noProgress) Begin(int, int) {}
+func (noProgress) Spare(int)      {}
+func (noProgress) Token()         {}
+func (noProgress) Trial()         {}
+func (noProgress) Notify(string)  {}
 
 var (
 	// ErrDrained means that the run stopped early because Config.Drain was closed.
@@ -128,7 +129,7 @@ type Session struct {
 // Open finds the models and locks the directory. It loads nothing.
 func Open(ctx context.Context, config Config) (s *Session, err error) {
 	if config.Progress == nil {
-		config.Progress = silence{}
+		config.Progress = noProgress{}
 	}
 	s = &Session{config: asBegun(config), unchanged: map[trace.SampleKey]bool{}, keptRules: map[[2]string]map[tasks.Rule]tasks.Rule{}, warned: map[string]bool{}}
 	if err := s.openHosts(ctx); err != nil {
@@ -161,39 +162,39 @@ func (s *Session) SetComparison(c trace.Comparison) error { return s.store.SetCo
 
 // Run is the package's Run, and may be called again when it has returned.
 func (s *Session) Run(ctx context.Context, work Work) error {
-	b := newBoard(s, work)
-	if err := s.extendManifest(b); err != nil {
+	sc := newScheduler(s, work)
+	if err := s.extendManifest(sc); err != nil {
 		return err
 	}
 	if err := s.markCramped(); err != nil {
 		return err
 	}
-	if err := b.reopenStale(); err != nil {
+	if err := sc.reopenStale(); err != nil {
 		return err
 	}
-	total, stored := b.survey()
+	total, stored := sc.survey()
 	if stored < total && !s.started {
 		s.begin()
 	}
-	if err := s.storePlan(b); err != nil {
+	if err := s.storePlan(sc); err != nil {
 		return err
 	}
 	s.config.Progress.Begin(total, stored)
 	if stored == total {
 		return nil
 	}
-	err := b.schedule(ctx)
-	total, stored = b.survey()
-	switch planErr := s.storePlan(b); {
+	err := sc.schedule(ctx)
+	total, stored = sc.survey()
+	switch planErr := s.storePlan(sc); {
 	case err != nil && !errors.Is(err, ErrOutOfTime):
 		return err
 	case planErr != nil || stored == total:
 		return planErr
-	case err != nil && !b.lost:
+	case err != nil && !sc.lost:
 		return ErrOutOfTime
 	}
 	return fmt.Errorf("%w: the server failed, and %d of %d trials are missing (%w); the same command tries them again",
-		ErrIncomplete, total-stored, total, b.lastFault)
+		ErrIncomplete, total-stored, total, sc.lastFault)
 }
 
 func (s *Session) draining() bool {

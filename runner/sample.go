@@ -30,43 +30,46 @@ func asFault(err error) error {
 
 // runSample runs a claim's methods and stores their trials. A sample that is not
 // done is for another host, or another start.
-func (b *board) runSample(ctx context.Context, batch *batch, c claim) (done bool, err error) {
-	if b.draining() {
+func (sc *scheduler) runSample(ctx context.Context, batch *batch, c claim) (done bool, err error) {
+	if sc.draining() {
 		return false, ErrDrained
 	}
-	sample, err := b.addSample(c.line.series, c.index)
+	sample, err := sc.addSample(c.queue.series, c.index)
 	if err != nil {
 		return false, err
 	}
-	model := b.knownModel(b.models[c.line.model].Name)
-	known, err := b.store.RecallFor(sample.SampleKey, model.Weights)
+	model := sc.knownModel(sc.models[c.queue.model].Name)
+	known, err := sc.store.RecallFor(sample.SampleKey, model.Weights)
 	if err != nil {
 		return false, err
 	}
 	maps.DeleteFunc(known, func(_ string, call trace.Call) bool { return wasCramped(call, model) })
-	live := &liveCalls{session: b.Session, batch: batch, sample: &sample}
-	player := &player{
-		model: model, settings: b.config.Settings, sample: &sample, wording: c.line.series.Wording,
-		known: known, make: live.make,
+	live := &liveCalls{session: sc.Session, batch: batch, sample: &sample}
+	runner := &trialRunner{
+		model: model, settings: sc.config.Settings, sample: &sample, wording: c.queue.series.Wording,
+		known: known, makeCall: live.makeCall,
 	}
 	for _, m := range c.methods {
-		trial, err := player.play(ctx, m)
+		trial, err := runner.run(ctx, m)
 		switch {
 		case err == nil:
-			err = b.store.AddTrial(trial)
+			err = sc.store.AddTrial(trial)
 		case !errors.As(err, new(serverFault)) || ctx.Err() != nil:
 		case !c.last:
-			return false, b.afterFault(ctx, batch, trial, err)
+			return false, sc.afterFault(ctx, batch, trial, err)
 		default:
-			b.store.AddFailure(trace.Failure{TrialID: trial.TrialID, Cell: trial.Cell, SampleID: trial.SampleID, Error: err.Error()})
-			b.update(func() { b.lastFault, b.lost = err, true })
-			err = b.afterFault(ctx, batch, trial, err)
+			sc.store.AddFailure(trace.Failure{TrialID: trial.TrialID, Cell: trial.Cell, SampleID: trial.SampleID, Error: err.Error()})
+			sc.update(func() {
+				sc.lastFault = err
+				sc.lost = true
+			})
+			err = sc.afterFault(ctx, batch, trial, err)
 		}
 		if err != nil {
 			// A sample that has stalled every host must not go round for ever.
 			return c.last && errors.Is(err, engine.ErrServerGone), err
 		}
-		b.config.Progress.Trial()
+		sc.config.Progress.Trial()
 	}
 	return true, nil
 }
@@ -130,17 +133,24 @@ func (c newCall) answered(reply engine.Reply) trace.Call {
 	text, leaked := method.SplitThinking(reply.Text)
 	call.Options.Window = reply.Placement.Window
 	call.Estimated = reply.Estimated
-	call.Reply, call.Thinking, call.StopReason = text, reply.Thinking+leaked, string(reply.Stop)
+	call.Reply = text
+	call.Thinking = reply.Thinking + leaked
+	call.StopReason = string(reply.Stop)
 	for _, logprob := range reply.Logprobs {
 		call.Logprobs = append(call.Logprobs, trace.Logprob(logprob))
 	}
-	call.PromptTokens, call.CachedTokens, call.OutputTokens = reply.PromptTokens, reply.CachedTokens, reply.OutputTokens
-	call.LoadSeconds, call.PrefillSeconds, call.DecodeSeconds = reply.Load.Seconds(), reply.Prefill.Seconds(), reply.Decode.Seconds()
+	call.PromptTokens = reply.PromptTokens
+	call.CachedTokens = reply.CachedTokens
+	call.OutputTokens = reply.OutputTokens
+	call.LoadSeconds = reply.Load.Seconds()
+	call.PrefillSeconds = reply.Prefill.Seconds()
+	call.DecodeSeconds = reply.Decode.Seconds()
 	return call
 }
 
-func (l *liveCalls) make(ctx context.Context, asked newCall) (trace.Call, error) {
-	s, model := l.session, l.batch.model
+func (l *liveCalls) makeCall(ctx context.Context, asked newCall) (trace.Call, error) {
+	s := l.session
+	model := l.batch.model
 	if s.draining() {
 		return asked.Call, ErrDrained
 	}

@@ -19,8 +19,8 @@ func Solve(ctx context.Context, model *engine.Model, settings trace.Settings, m 
 	if _, err := model.Prepare(ctx, need); err != nil {
 		return method.Result{}, err
 	}
-	p := &player{model: storedModel(model.Info()), settings: settings, sample: &trace.Sample{Context: problem.Context}, known: map[string]trace.Call{}}
-	p.make = func(ctx context.Context, asked newCall) (trace.Call, error) {
+	p := &trialRunner{model: storedModel(model.Info()), settings: settings, sample: &trace.Sample{Context: problem.Context}, known: map[string]trace.Call{}}
+	p.makeCall = func(ctx context.Context, asked newCall) (trace.Call, error) {
 		reply, err := model.Chat(ctx, asked.request())
 		if reply.Stop == engine.StopRefused {
 			err = fmt.Errorf("a prompt does not fit the %d tokens that %s holds; use a model or a server with a larger window", reply.Placement.Window, model.Info().Name)

@@ -18,7 +18,7 @@ func isUnmarkedThought(call trace.Call) bool {
 	return engine.Stop(call.StopReason) != engine.StopFinished && call.Thinking == ""
 }
 
-// learnFrom notes that a model is one of those, if a reply shows it where the template did not.
+// learnFrom notes that a model opens a thought, if a reply shows it where the template did not.
 func (s *Session) learnFrom(name, reply string) error {
 	if s.knownModel(name).OpensThought || !extract.BeginsInThought(reply) {
 		return nil
@@ -41,7 +41,7 @@ func (s *Session) knownModel(name string) trace.Model {
 	return s.manifest.Models[s.modelAt(name)]
 }
 
-// rescoreMisjudged corrects the trials that were scored before their model was known for one.
+// rescoreMisjudged corrects the trials that were scored before their model was known to open a thought.
 func (s *Session) rescoreMisjudged() error {
 	if s.misjudged == nil {
 		return nil

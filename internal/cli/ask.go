@@ -66,14 +66,16 @@ func (env Env) ask(ctx context.Context, c *cli.Command) error {
 	model, err := server.Open(ctx, entries[0])
 	if err != nil {
 		return err
-	} else if settings.Think && !model.Info().CanThink {
+	}
+	if settings.Think && !model.Info().CanThink {
 		return usage.Errorf("%s cannot think; leave out --think", model.Info().Name)
 	}
 	return env.answer(ctx, documents, model, question, settings, format)
 }
 
 func (env Env) answer(ctx context.Context, documents *ask.Documents, model *engine.Model, question string, settings trace.Settings, format table.Format) error {
-	live, last := env.Stderr, 0
+	live := env.Stderr
+	last := 0
 	if format == table.Text {
 		live = env.Stdout
 	}

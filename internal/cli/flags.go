@@ -51,7 +51,10 @@ func samplingFlags() []cli.Flag {
 
 func settingsOf(c *cli.Command) (trace.Settings, error) {
 	s := runner.DefaultSettings()
-	s.Seed, s.Temperature, s.MaxTokens, s.Think = c.Int64("seed"), c.Float("temperature"), c.Int("max-tokens"), c.Bool("think")
+	s.Seed = c.Int64("seed")
+	s.Temperature = c.Float("temperature")
+	s.MaxTokens = c.Int("max-tokens")
+	s.Think = c.Bool("think")
 	return s, cmp.Or(within("temperature", s.Temperature, 0, 2), within("max-tokens", float64(s.MaxTokens), 1, 1_000_000))
 }
 

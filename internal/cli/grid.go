@@ -188,7 +188,8 @@ func (g *grid) generate(c *cli.Command, names string) (err error) {
 		}
 		for _, hops := range g.preset.hops {
 			for _, length := range g.preset.lengths {
-				options.Hops, options.Length = hops, length
+				options.Hops = hops
+				options.Length = length
 				series, err := task.Series(options)
 				if err != nil {
 					return err
@@ -208,7 +209,8 @@ func (g *grid) addLadder(task registry.Task, options registry.Options) error {
 	var l ladder
 	var firstErr error
 	for _, rung := range task.Ladder {
-		hops, length := rung[0], rung[1]
+		hops := rung[0]
+		length := rung[1]
 		options.Hops = nearestNamed(g.preset.hops, hops)
 		options.Length = nearestNamed(g.preset.lengths, length)
 		series, err := task.Series(options)

@@ -62,7 +62,8 @@ func (env Env) pullModels(ctx context.Context, c *cli.Command) error {
 		if folder == "" {
 			err = server.Pull(ctx, entry, progress.update)
 		} else {
-			where, err = "in "+folder, server.Export(ctx, entry, folder, progress.update)
+			where = "in " + folder
+			err = server.Export(ctx, entry, folder, progress.update)
 		}
 		if err != nil {
 			return err
@@ -110,7 +111,8 @@ const megabyte = 1e6
 func (p *downloadProgress) update(item string, done, total int64) {
 	if item != p.item {
 		p.finish()
-		if p.item = item; total >= megabyte {
+		p.item = item
+		if total >= megabyte {
 			p.meter = startMeter(p.env, total, func() string {
 				return fmt.Sprintf("%s: %.0f of %.0f MB", item, float64(p.done.Load())/megabyte, float64(total)/megabyte)
 			})
@@ -130,7 +132,8 @@ func (p *downloadProgress) finish() {
 	if p.meter != nil {
 		p.meter.close()
 	}
-	p.meter, p.item = nil, ""
+	p.meter = nil
+	p.item = ""
 }
 
 func (env Env) listModels(ctx context.Context, c *cli.Command) error {
@@ -149,7 +152,8 @@ func (env Env) listModels(ctx context.Context, c *cli.Command) error {
 	installed, err := installedModels(ctx, host, options)
 	if err != nil && (host != "" || ctx.Err() != nil) {
 		return err
-	} else if err != nil {
+	}
+	if err != nil {
 		env.say("Showing the catalogue alone: " + err.Error())
 	}
 	t := table.Table{Columns: []string{"name", "installed", "quantization", "gigabytes", "window", "tag"}}

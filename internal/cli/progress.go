@@ -105,12 +105,15 @@ func (p *runProgress) Begin(total, stored int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	first := !p.begun
-	if p.stored, p.begun = stored, true; stored == total {
+	p.stored = stored
+	p.begun = true
+	if stored == total {
 		if first && total > 0 {
 			p.env.say(fmt.Sprintf("All %d trials are stored already.", total))
 		}
 		return
-	} else if first {
+	}
+	if first {
 		p.env.say(fmt.Sprintf("%d trials to run, %d stored already.", total-stored, stored))
 	}
 	p.trials.Store(0)

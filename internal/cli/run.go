@@ -61,7 +61,8 @@ func (env Env) run(ctx context.Context, c *cli.Command) error {
 	}
 	if config.Shard, err = shardOf(c); err != nil {
 		return err
-	} else if config.Shard.Count > 0 {
+	}
+	if config.Shard.Count > 0 {
 		config.Dir = filepath.Join(config.Dir, config.Shard.Dir())
 	}
 	grid, err := planGrid(ctx, c, &config, nil, begun.Read(config.Dir).Names())
@@ -73,13 +74,15 @@ func (env Env) run(ctx context.Context, c *cli.Command) error {
 	if c.IsSet("precision") {
 		if config.Shard.Count > 1 {
 			return usage.Errorf("--precision needs a whole cell, and a shard sees a part of it; leave it out, or use several --host")
-		} else if err := within("precision", c.Float("precision"), 0.001, 0.5); err != nil {
+		}
+		if err := within("precision", c.Float("precision"), 0.001, 0.5); err != nil {
 			return err
 		}
 		work.Enough = analysis.Precise(c.Float("precision"))
 	}
 	progress := newRunProgress(env)
-	if config.Progress = progress; c.Bool("dry-run") {
+	config.Progress = progress
+	if c.Bool("dry-run") {
 		return env.dryRun(ctx, c, config, work, view.format)
 	}
 	err = withServers(ctx, c, &config, func(ctx context.Context) error { return runner.Run(ctx, config, work) })
@@ -92,7 +95,8 @@ func (env Env) run(ctx context.Context, c *cli.Command) error {
 }
 
 func shardOf(c *cli.Command) (shard trace.Shard, err error) {
-	text, source := c.String("shard"), "--shard"
+	text := c.String("shard")
+	source := "--shard"
 	slurm := func(name string) int {
 		value, _ := strconv.Atoi(os.Getenv("SLURM_ARRAY_TASK_" + name))
 		return value
@@ -105,7 +109,8 @@ func shardOf(c *cli.Command) (shard trace.Shard, err error) {
 		if slurm("MAX") > 0 && (slurm("MAX")-slurm("MIN"))/step+1 != slurm("COUNT") {
 			return shard, usage.Errorf("the job array has gaps, so its tasks cannot be numbered; give --shard I/N")
 		}
-		text, source = fmt.Sprintf("%d/%d", (slurm("ID")-slurm("MIN"))/step, slurm("COUNT")), "the job array's shard"
+		text = fmt.Sprintf("%d/%d", (slurm("ID")-slurm("MIN"))/step, slurm("COUNT"))
+		source = "the job array's shard"
 	}
 	index, count, _ := strings.Cut(text, "/")
 	shard.Count, _ = strconv.Atoi(strings.TrimSpace(count))
@@ -133,7 +138,9 @@ func (env Env) dryRun(ctx context.Context, c *cli.Command, config runner.Config,
 		whole := func(value float64) int { return int(value + 0.5) }
 		t.Add(f.Model, f.Trials, whole(f.Calls), whole(f.PromptTokens), whole(f.OutputTokens), table.Number{Value: f.Disk / 1e6, Decimals: 1},
 			whole(f.Time.Seconds()), whole(f.Least.Seconds()), whole(f.Most.Seconds()), f.Measured)
-		total.Time, total.Least, total.Most = total.Time+f.Time, total.Least+f.Least, total.Most+f.Most
+		total.Time += f.Time
+		total.Least += f.Least
+		total.Most += f.Most
 	}
 	t.Notes = []string{fmt.Sprintf("About %s, and likely %s to %s. The report and its figures take up to 30 MB more.",
 		names.Duration(total.Time), names.Duration(total.Least), names.Duration(total.Most))}

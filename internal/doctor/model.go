@@ -15,7 +15,8 @@ const smallWindow, tinyWindow = 1024, 256
 // window loads the model as the planned run would.
 func (e *exam) window(ctx context.Context) (Result, error) {
 	need := engine.Need{ContextTokens: e.Length, ReplyTokens: e.MaxTokens}.Window()
-	asked, trained := need, e.model.Info().Window
+	asked := need
+	trained := e.model.Info().Window
 	if trained > 0 {
 		asked = min(need, trained)
 	}

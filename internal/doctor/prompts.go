@@ -66,7 +66,8 @@ func (e *exam) bothEnds(ctx context.Context) (Result, error) {
 	if each <= 0 {
 		return fail("a longer prompt does not count as more tokens", remedy), nil
 	}
-	e.longPrompt, e.long = text, two
+	e.longPrompt = text
+	e.long = two
 	frame := one.PromptTokens - each
 	fitting := (e.placement.Window - frame - 64) / each
 	for sentences := 2; ; {
@@ -75,7 +76,9 @@ func (e *exam) bothEnds(ctx context.Context) (Result, error) {
 		if next <= sentences || next < fitting && next < sentences*3/2 {
 			break
 		}
-		sentences, text, e.longPrompt = next, prompt(next), ""
+		sentences = next
+		text = prompt(next)
+		e.longPrompt = ""
 		reply, err := e.read(ctx, text, question)
 		switch sent := frame + sentences*each; {
 		case err != nil:
@@ -85,7 +88,8 @@ func (e *exam) bothEnds(ctx context.Context) (Result, error) {
 		case reply.PromptTokens < sent-slack:
 			return fail(fmt.Sprintf("only %d of %d tokens arrived", reply.PromptTokens, sent), remedy), nil
 		}
-		e.longPrompt, e.long = text, reply
+		e.longPrompt = text
+		e.long = reply
 		if sentences < fitting && reply.Prefill > probeTime/2 {
 			break
 		}

@@ -86,9 +86,11 @@ var persona = regexp.MustCompile(`"(You are [^"{}\\]*)(?:\\n)*"`)
 // WithPersonas fills a file's own default system prompts into a stand-in that has
 // places for them.
 func (t Template) WithPersonas(jinja string) Template {
-	thinking, plain := "", ""
+	thinking := ""
+	plain := ""
 	if found := persona.FindAllStringSubmatch(jinja, -1); found != nil {
-		thinking, plain = found[0][1], found[len(found)-1][1]
+		thinking = found[0][1]
+		plain = found[len(found)-1][1]
 	}
 	t.Text = strings.NewReplacer("THINKING_PERSONA", thinking, "PLAIN_PERSONA", plain).Replace(t.Text)
 	return t

@@ -79,7 +79,8 @@ func GGUFWith(header ...any) string {
 	file := []byte("GGUF")
 	for _, value := range append(values, "output.weight", uint32(1), uint64(8), typeF32, uint64(0)) {
 		if text, ok := value.(string); ok {
-			file, value = binary.LittleEndian.AppendUint64(file, uint64(len(text))), []byte(text)
+			file = binary.LittleEndian.AppendUint64(file, uint64(len(text)))
+			value = []byte(text)
 		}
 		file, _ = binary.Append(file, binary.LittleEndian, value)
 	}

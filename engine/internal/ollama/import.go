@@ -52,7 +52,8 @@ func (s *Server) Import(ctx context.Context, p store.Parcel, options ImportOptio
 		}
 		if templateIsOpen && have.Template != p.Recipe.Template { // runs that were begun with it must be able to go on
 			s.options.Notify(p.Name + " keeps the chat template that it was installed with. --replace installs it anew.")
-			p.Recipe, standIn = have, nil
+			p.Recipe = have
+			standIn = nil
 		}
 	}
 	info, err := s.install(ctx, tag, p, taken)
@@ -66,7 +67,8 @@ func (s *Server) Import(ctx context.Context, p store.Parcel, options ImportOptio
 	if err != nil {
 		return backend.ModelInfo{}, err
 	}
-	if info.Name = p.Name; !store.Selects(options.Catalog, p.Name, tag, installed) {
+	info.Name = p.Name
+	if !store.Selects(options.Catalog, p.Name, tag, installed) {
 		info.Name = options.Catalog.NameOf(info.Tag, installed)
 	}
 	if weights, _, _ := strings.Cut(info.Weights, "/"); weights != store.WeightsOf(p) {
@@ -105,7 +107,8 @@ func (s *Server) checkSame(ctx context.Context, tag string, p store.Parcel) (sto
 	if err != nil {
 		return store.Recipe{}, err
 	}
-	have, want := recipeOf(shown), p.Recipe
+	have := recipeOf(shown)
+	want := p.Recipe
 	if len(have.Parameters)+len(want.Parameters) == 0 {
 		have.Parameters = want.Parameters
 	}

@@ -52,7 +52,8 @@ func (s *Server) installGGUF(ctx context.Context, entry store.Entry) (string, er
 	if err != nil {
 		return "", err
 	}
-	files, sum := make([]localFile, len(paths)), ""
+	files := make([]localFile, len(paths))
+	sum := ""
 	for i, path := range paths {
 		files[i].path = path
 		if files[i].name, err = s.uploadName(path, i); err != nil {
@@ -61,7 +62,8 @@ func (s *Server) installGGUF(ctx context.Context, entry store.Entry) (string, er
 		if files[i].sha256, err = store.CopyAndHash(ctx, nil, path, "", nil); err != nil {
 			return "", err
 		}
-		if sum += files[i].sha256; i > 0 {
+		sum += files[i].sha256
+		if i > 0 {
 			sum = fmt.Sprintf("%x", sha256.Sum256([]byte(sum)))
 		}
 	}

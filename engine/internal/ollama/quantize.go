@@ -54,7 +54,8 @@ func (s *Server) makeRung(ctx context.Context, ladder *store.Ladder, source stor
 	}
 	defer os.RemoveAll(scratch)
 	rung := source
-	rung.Name, rung.Tag = store.PlainName(strings.TrimPrefix(source.Name, store.OwnPrefix))+":"+kind, ""
+	rung.Name = store.PlainName(strings.TrimPrefix(source.Name, store.OwnPrefix)) + ":" + kind
+	rung.Tag = ""
 	output := filepath.Join(scratch, store.PlainName(rung.Name)+".gguf")
 	if err := store.Quantize(ctx, ladder, source.Files[0].Path, output, kind); err != nil {
 		return backend.ModelInfo{}, err
@@ -69,7 +70,8 @@ func (s *Server) makeRung(ctx context.Context, ladder *store.Ladder, source stor
 	rung.Files = append([]store.ParcelFile{{SHA256: sum, Path: output}}, source.Files[1:]...)
 	info, err := s.Import(ctx, rung, ImportOptions{Catalog: options.Catalog, Replace: true})
 	if err == nil && options.Folder != "" {
-		rung.Tag, rung.TemplateDigest = info.Tag, info.Template
+		rung.Tag = info.Tag
+		rung.TemplateDigest = info.Template
 		err = store.Write(ctx, rung, options.Folder, options.Progress)
 	}
 	return info, err

@@ -182,7 +182,9 @@ func (p *privateServer) freeGPUBytes() (free float64) {
 	log, _ := os.ReadFile(p.LogFile())
 	counted := map[string]bool{"cpu": true} // each start lists the devices again
 	for _, match := range gpuInLog.FindAllStringSubmatch(string(log), -1) {
-		id, amount, unit := match[1], match[2], match[3]
+		id := match[1]
+		amount := match[2]
+		unit := match[3]
 		if !counted[id] {
 			number, _ := strconv.ParseFloat(amount, 64)
 			free += number * map[string]float64{"M": 1 << 20, "G": 1 << 30}[unit]

@@ -76,7 +76,8 @@ func (m *Model) conversation(request backend.Request) Body {
 // wireRequest sets every option, so that no default of the server or the model applies.
 // A prompt with a date is rendered first, and sent with the date pinned.
 func (m *Model) wireRequest(ctx context.Context, request backend.Request) (route string, body Body, err error) {
-	s, dialect := request.Sampling, m.server.dialect
+	s := request.Sampling
+	dialect := m.server.dialect
 	body = Body{
 		"model": m.id, "stream": true, "stream_options": Body{"include_usage": true},
 		"temperature": s.Temperature, "top_p": s.TopP, "top_k": cmp.Or(s.TopK, -1), "min_p": s.MinP, "seed": s.Seed,

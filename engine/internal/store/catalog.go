@@ -98,7 +98,8 @@ func ParseCatalog(file string, text []byte) (*Catalog, error) {
 		if err != nil {
 			return nil, usage.Errorf("%s: line %d: %w", file, cmp.Or(lineOf(&positions.Models[i], at), positions.Models[i].Line), err)
 		}
-		if entry.Path = expandHome(entry.Path); entry.Path != "" && !filepath.IsAbs(entry.Path) {
+		entry.Path = expandHome(entry.Path)
+		if entry.Path != "" && !filepath.IsAbs(entry.Path) {
 			entry.Path = filepath.Join(filepath.Dir(file), entry.Path)
 		}
 	}

@@ -60,16 +60,19 @@ func CopyAndHash(ctx context.Context, w io.Writer, path, label string, progress 
 		return "", err
 	}
 	defer f.Close()
-	hash, total := sha256.New(), FileSize(path)
+	hash := sha256.New()
+	total := FileSize(path)
 	both := io.MultiWriter(hash, cmp.Or(w, io.Discard))
 	for done := int64(0); ctx.Err() == nil; {
 		n, err := io.CopyN(both, f, 4<<20)
-		if done += n; progress != nil {
+		done += n
+		if progress != nil {
 			progress(label, done, total)
 		}
 		if errors.Is(err, io.EOF) {
 			return hex.EncodeToString(hash.Sum(nil)), nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return "", err
 		}
 	}

@@ -59,7 +59,8 @@ func Write(ctx context.Context, p Parcel, dir string, progress Progress) error {
 	p.Files = slices.Clone(p.Files)
 	for i := range p.Files {
 		file := &p.Files[i]
-		if file.Name = stem + ".gguf"; i > 0 {
+		file.Name = stem + ".gguf"
+		if i > 0 {
 			file.Name = fmt.Sprintf("%s.%d.gguf", stem, i+1)
 		}
 		target := filepath.Join(dir, file.Name)
@@ -159,7 +160,8 @@ func ReadParcels(ctx context.Context, paths []string, options ReadOptions) ([]Pa
 	for i := range parcels {
 		p := &parcels[i]
 		if options.Name != "" {
-			p.Name, p.Tag = options.Name, ""
+			p.Name = options.Name
+			p.Tag = ""
 		}
 		if options.Template != "" {
 			if err := p.nameTemplate(options.Template); err != nil {

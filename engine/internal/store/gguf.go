@@ -48,7 +48,8 @@ var errCompanion = errors.New("is a vision tower, an adapter or an importance ma
 
 // isCompanion recognises the other GGUF files that come in a model's folder.
 func isCompanion(model *gguf.Model) bool {
-	kind, architecture := model.KV().ExactKeyValue("general.type").String(), model.KV().Architecture()
+	kind := model.KV().ExactKeyValue("general.type").String()
+	architecture := model.KV().Architecture()
 	return kind != "" && kind != "model" || architecture == "clip" || architecture == "controlvector"
 }
 

@@ -70,7 +70,9 @@ func (p Parcel) has(path string) bool {
 
 // UseTemplate gives a recipe another chat template.
 func UseTemplate(r *Recipe, template chattemplate.Template) {
-	r.Template, r.Renderer, r.Parser = template.Text, "", ""
+	r.Template = template.Text
+	r.Renderer = ""
+	r.Parser = ""
 	if template.Stop == "" {
 		return
 	}
@@ -117,7 +119,8 @@ func FileParcel(name, path, templateName string) (Parcel, error) {
 func (p *Parcel) nameTemplate(name string) error {
 	template, err := TemplateOfGGUF(p.Files[0].Path, name)
 	UseTemplate(&p.Recipe, template)
-	p.namedTemplate, p.TemplateDigest = name, ""
+	p.namedTemplate = name
+	p.TemplateDigest = ""
 	return err
 }
 

@@ -74,7 +74,8 @@ func Quantize(ctx context.Context, ladder *Ladder, input, output, kind string) e
 	}
 	defer log.Close()
 	command := exec.Command(program, "--allow-requantize", input, output, strings.ToUpper(kind))
-	command.Stdout, command.Stderr = log, log
+	command.Stdout = log
+	command.Stderr = log
 	child, err := process.Start(command, filepath.Dir(output))
 	if err != nil {
 		return fmt.Errorf("starting %s: %w", program, err)

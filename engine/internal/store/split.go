@@ -50,7 +50,8 @@ func FilesOf(path string) (paths []string, err error) {
 		part := fmt.Sprintf("%s-%05d-of-%s%s", strings.TrimSuffix(path, suffix[0]), number, suffix[1], suffix[2])
 		if !Exists(part) {
 			return nil, usage.Errorf("%s is one part of a split model, and %s is missing; put all %d parts into one folder", path, filepath.Base(part), count)
-		} else if _, err := ReadGGUF(part); err != nil {
+		}
+		if _, err := ReadGGUF(part); err != nil {
 			return nil, err
 		}
 		paths = append(paths, part)

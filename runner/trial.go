@@ -16,20 +16,20 @@ import (
 	"fano/tasks"
 )
 
-// A player plays methods on one sample with one model. It is the method.Model
+// A trialRunner runs methods on one sample with one model. It is the method.Model
 // that they get: it answers from the known calls, and has the others made.
-type player struct {
+type trialRunner struct {
 	model    trace.Model
 	settings trace.Settings
 	sample   *trace.Sample
 	wording  tasks.Wording
 	known    map[string]trace.Call
-	// make fills in the reply to a call that is not known.
-	make func(context.Context, newCall) (trace.Call, error)
+	// makeCall fills in the reply to a call that is not known.
+	makeCall func(context.Context, newCall) (trace.Call, error)
 
 	trial trace.Trial
-	// held is what a server would have cached from the trial's calls so far.
-	held []string
+	// cachedPrompts is what a server would have cached from the trial's calls so far.
+	cachedPrompts []string
 	// fitted is whether a call of the trial has shown the whole context.
 	fitted bool
 }
@@ -44,10 +44,11 @@ type newCall struct {
 
 var errOverflow = errors.New("the context does not fit the model's window")
 
-// play runs a method and scores it. After an error the trial has only its names.
-func (p *player) play(ctx context.Context, m method.Method) (trace.Trial, error) {
+// run runs a method and scores it. After an error the trial has only its names.
+func (p *trialRunner) run(ctx context.Context, m method.Method) (trace.Trial, error) {
 	s := p.sample
-	p.held, p.fitted = nil, false
+	p.cachedPrompts = nil
+	p.fitted = false
 	p.trial = trace.Trial{Question: s.Question, Answers: s.Answers, Result: trace.Result{
 		TrialID:  trialID(p.model.Name, m.Name, s.SampleKey),
 		Cell:     trace.Cell{Model: p.model.Name, Task: s.Task, Variant: s.Variant, Method: m.Name, Hops: s.Hops, Length: s.Length},
@@ -63,9 +64,11 @@ func (p *player) play(ctx context.Context, m method.Method) (trace.Trial, error)
 	problem.States = slices.Compact(slices.Sorted(slices.Values(problem.States)))
 	result, err := m.Solve(ctx, problem, p)
 	if errors.Is(err, errOverflow) {
-		result, err = method.Result{Outcome: trace.Overflow}, nil
+		result = method.Result{Outcome: trace.Overflow}
+		err = nil
 	}
-	p.trial.Outcome, p.trial.Steps = result.Outcome, result.Steps
+	p.trial.Outcome = result.Outcome
+	p.trial.Steps = result.Steps
 	if result.Outcome == trace.Answered {
 		p.trial.Prediction = strings.ToValidUTF8(result.Answer, "\uFFFD")
 		// A file's answers are composed when it is read, so the reply must be too.
@@ -74,11 +77,11 @@ func (p *player) play(ctx context.Context, m method.Method) (trace.Trial, error)
 	return p.trial, err
 }
 
-// mostLogprobs is the most that Ollama gives.
-const mostLogprobs = 20
+// maxLogprobs is the most that Ollama gives.
+const maxLogprobs = 20
 
 // Ask implements method.Model.
-func (p *player) Ask(ctx context.Context, prompt method.Prompt) (method.Reply, error) {
+func (p *trialRunner) Ask(ctx context.Context, prompt method.Prompt) (method.Reply, error) {
 	s := p.settings
 	call := trace.Call{
 		Role: prompt.Role, Continues: prompt.After,
@@ -89,7 +92,10 @@ func (p *player) Ask(ctx context.Context, prompt method.Prompt) (method.Reply, e
 		},
 	}
 	if o := &call.Options; prompt.Choice {
-		o.Temperature, o.MaxTokens, o.Think, o.TopLogprobs = 0, 1, false, mostLogprobs
+		o.Temperature = 0
+		o.MaxTokens = 1
+		o.Think = false
+		o.TopLogprobs = maxLogprobs
 	}
 	turns, err := trace.Prompt(append(slices.Clip(p.trial.Calls), call), len(p.trial.Calls), p.sample.Context)
 	if err != nil {
@@ -98,13 +104,15 @@ func (p *player) Ask(ctx context.Context, prompt method.Prompt) (method.Reply, e
 	call.Key = callKey(p.model, turns, call.Options)
 	made, ok := p.known[call.Key]
 	if !ok {
-		if made, err = p.make(ctx, newCall{call, turns, prompt.Steps}); err != nil {
+		if made, err = p.makeCall(ctx, newCall{call, turns, prompt.Steps}); err != nil {
 			return method.Reply{}, err
 		}
 		p.known[call.Key] = made
 	}
 	// Another method may have made the call, in another role and at another position.
-	made.Role, made.Continues, made.Messages = call.Role, call.Continues, call.Messages
+	made.Role = call.Role
+	made.Continues = call.Continues
+	made.Messages = call.Messages
 	p.trial.Calls = append(p.trial.Calls, made)
 
 	// Once the context has fitted, it is the model's own output that fills the window.
@@ -138,22 +146,22 @@ func showsWhole(call trace.Call, sample *trace.Sample) bool {
 	return slices.Contains(call.Messages[0].Context, trace.Span{Stop: len(sample.Context)})
 }
 
-// mostHeld bounds the memory of a long conversation, whose last turn covers the rest.
-const mostHeld = 8
+// maxCached bounds the memory of a long conversation, whose last turn covers the rest.
+const maxCached = 8
 
 // charge adds a call to the trial's cost.
-func (p *player) charge(call trace.Call, turns []trace.Message) {
+func (p *trialRunner) charge(call trace.Call, turns []trace.Message) {
 	prompt := flatten(turns)
-	p.trial.InputTokens += int(math.Round(freshTokens(call, prompt, p.held)))
+	p.trial.InputTokens += int(math.Round(freshTokens(call, prompt, p.cachedPrompts)))
 	p.trial.OutputTokens += call.OutputTokens
-	p.held = append(p.held[max(0, len(p.held)-mostHeld):], prompt+call.Reply+"\n")
+	p.cachedPrompts = append(p.cachedPrompts[max(0, len(p.cachedPrompts)-maxCached):], prompt+call.Reply+"\n")
 }
 
 // freshTokens counts the part of a prompt that none of the held ones begins with,
 // taken as that share of its bytes.
-func freshTokens(call trace.Call, prompt string, held []string) float64 {
+func freshTokens(call trace.Call, prompt string, cachedPrompts []string) float64 {
 	cached := 0
-	for _, earlier := range held {
+	for _, earlier := range cachedPrompts {
 		cached = max(cached, commonPrefix(prompt, earlier))
 	}
 	return float64(call.PromptTokens) * float64(len(prompt)-cached) / float64(len(prompt))
