@@ -26,6 +26,20 @@ models:
   - {name: qwen3-32b-q8_0, tag: "qwen3:32b-q8_0", quantization: q8_0, gigabytes: 35, window: 40960}
   - {name: qwen3-32b-f16, tag: "qwen3:32b-fp16", quantization: f16, gigabytes: 66, window: 40960}
 
+  # Qwen3.5, Gemma 4 and gpt-oss: the tags and windows that Ollama 0.40.4's source and manual
+  # name. "models list" has the rest once one is installed. gpt-oss always thinks.
+  - {name: qwen3.5-2b, tag: "qwen3.5:2b"}
+  - {name: qwen3.5-9b, tag: "qwen3.5:9b"}
+  - {name: qwen3.5-27b, tag: "qwen3.5:27b"}
+  - {name: qwen3.5-35b, tag: "qwen3.5:35b"}
+  - {name: gemma4-e2b, tag: "gemma4:e2b", gigabytes: 7.2}
+  - {name: gemma4-e4b, tag: "gemma4:e4b"}
+  - {name: gemma4-12b, tag: "gemma4:12b"}
+  - {name: gemma4-26b, tag: "gemma4:26b"}
+  - {name: gemma4-31b, tag: "gemma4:31b", window: 262144}
+  - {name: gpt-oss-20b, tag: "gpt-oss:20b", window: 131072}
+  - {name: gpt-oss-120b, tag: "gpt-oss:120b", window: 131072}
+
   # Gemma 3
   - {name: gemma3-1b, tag: "gemma3:1b", quantization: q4_K_M, gigabytes: 0.8, window: 32768}
   - {name: gemma3-1b-q8_0, tag: "gemma3:1b-it-q8_0", quantization: q8_0, gigabytes: 1.1, window: 32768}

@@ -3,7 +3,7 @@
 //
 //	go run ./dev demo    run a small model on short contexts
 //	go run ./dev test    run every test, with a real Ollama and a real model
-//	go run ./dev lint    run the type checker and the linters
+//	go run ./dev lint    run the type checker, the linters and apidiff
 //	go run ./dev release build the archives into dist
 package main
 
@@ -83,6 +83,7 @@ func lint() error {
 		run("go", "build", "./..."),
 		run("go", "vet", "./..."),
 		run("golangci-lint", "run"),
+		checkAPI(),
 		run("shellcheck", ".ci/run", "scripts/slurm.sh"),
 		run("ruff", "check", "--no-cache", peerScripts),
 		run("mypy", "--cache-dir", filepath.Join(toolsDir, "mypy-cache"), "--config-file", peerScripts+"/pyproject.toml", peerScripts),

@@ -2,8 +2,8 @@ package runner
 
 import (
 	"errors"
-	"strings"
 	"testing"
+	"time"
 
 	"fano/engine"
 	"fano/internal/fakemodel"
@@ -42,8 +42,8 @@ func TestEachServerGetsTheWorkOfItsOwnModel(t *testing.T) {
 	b := newBench(t, right)
 	b.fake = fixedServer("fake", 4096)
 	other := fixedServer("other", 4096)
-	if err := b.runOn(other); !usage.Is(err) || !strings.Contains(err.Error(), "serves none") {
-		t.Errorf("with a server that has nothing to do: got %v", err)
+	if err := b.runOn(other); err != nil || b.heard.count(other.Name+" does not serve fake") != 1 {
+		t.Errorf("with a server that has nothing to do: got %v, and heard %q", err, b.heard.messages)
 	}
 	b.Models = append(b.Models, engine.Entry{Name: "other", Tag: "other"})
 	if err := b.runOn(other); err != nil || len(b.fake.Calls()) != 2 || len(other.Calls()) != 2 {
@@ -72,4 +72,21 @@ func TestAServerThatTookTheProbeWholeMayStillCutALongerPrompt(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	b.trials(2)
+}
+
+func TestTheOnlyServerOfAModelIsWaitedFor(t *testing.T) {
+	for absence, want := range map[time.Duration]error{time.Minute: nil, time.Hour: ErrIncomplete} {
+		onFakeClock(t, func(t *testing.T) {
+			b := benchOf(t, right)
+			b.fake = fixedServer("fake", 4096)
+			b.Models = append(b.Models, engine.Entry{Name: "other", Tag: "other"})
+			other := fixedServer("other", 4096)
+			setDown := func(down bool) { other.Configure(func(s *fakemodel.Server) { s.Down = down }) }
+			other.Script = atCall(1, func() { setDown(true) }, right)
+			defer time.AfterFunc(absence, func() { setDown(false) }).Stop()
+			if err := b.runOn(other); !errors.Is(err, want) {
+				t.Errorf("after %s away: got %v", absence, err)
+			}
+		})
+	}
 }

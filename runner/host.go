@@ -42,11 +42,6 @@ func (s *Session) openHosts(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, h := range s.hosts {
-		if len(h.models) > 0 && !slices.ContainsFunc(h.models, func(m *hostedModel) bool { return m != nil }) {
-			return usage.Errorf("%s serves none of the run's models; leave it out of --host", h.server.Info().Host)
-		}
-	}
 	return nil
 }
 
@@ -89,6 +84,9 @@ func (s *Session) addModel(ctx context.Context, entry engine.Entry) error {
 	s.models = append(s.models, storedModel(info))
 	for i, h := range s.hosts {
 		h.models = append(h.models, hosted[i])
+		if hosted[i] == nil {
+			s.config.Progress.Notify(fmt.Sprintf("%s does not serve %s, so it gets none of that model's work.", h.server.Info().Host, info.Name))
+		}
 	}
 	return nil
 }
@@ -111,7 +109,7 @@ func storedModel(info engine.ModelInfo) trace.Model {
 
 var errOtherModel = errors.New("it came back with another model")
 
-// awaitReturn waits for a host that has gone, for as long as another is working,
+// awaitReturn waits for a host that has gone, for as long as others do its work,
 // and then for the patience. It reports whether the host can be used again.
 func (sc *scheduler) awaitReturn(ctx context.Context, h *host) bool {
 	patience := h.server.Patience()
@@ -132,8 +130,18 @@ func (sc *scheduler) awaitReturn(ctx context.Context, h *host) bool {
 			sc.config.Progress.Notify(fmt.Sprintf("%s stays out: %v.", name, err))
 			return false
 		}
-		if sc.anyUp() {
+		if sc.anyUp() && !sc.isIrreplaceable(h) {
 			lastUp = time.Now()
+		}
+	}
+	return false
+}
+
+// isIrreplaceable reports whether a host serves a model that no other does.
+func (s *Session) isIrreplaceable(h *host) bool {
+	for i, model := range h.models {
+		if model != nil && !slices.ContainsFunc(s.hosts, func(other *host) bool { return other != h && other.models[i] != nil }) {
+			return true
 		}
 	}
 	return false

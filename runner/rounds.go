@@ -106,7 +106,7 @@ func (sc *scheduler) serve(ctx context.Context, h *host) error {
 			return err
 		}
 		sc.update(func() {
-			h.up = false
+			h.up = sc.isIrreplaceable(h) // so that the others do not end the run without it
 			h.loaded = nil
 			sc.lastFault = err
 		})
@@ -178,7 +178,8 @@ func (sc *scheduler) round(ctx context.Context, h *host, from, to int) (loading 
 	for _, batch := range slices.Clone(h.active) {
 		if first, ok := sc.nextOffered(batch, 0); !ok || first >= to {
 			continue
-		} else if sc.draining() {
+		}
+		if sc.draining() {
 			return 0, 0, ErrDrained
 		}
 		began := time.Now()

@@ -74,10 +74,6 @@ func (sc *scheduler) triedByAll(q *seriesQueue, index int) bool {
 	return !slices.ContainsFunc(sc.hosts, func(h *host) bool { return h.up && h.models[q.model] != nil && q.faults[index]&sc.bit(h) == 0 })
 }
 
-func (sc *scheduler) isSoleHost(h *host, q *seriesQueue) bool {
-	return !slices.ContainsFunc(sc.hosts, func(other *host) bool { return other != h && other.models[q.model] != nil })
-}
-
 // offered leaves a sample on which a host has failed to the others, while there are any.
 func (sc *scheduler) offered(h *host, q *seriesQueue, index int) bool {
 	return index < len(q.states) && q.states[index] == pending && (q.faults[index]&sc.bit(h) == 0 || sc.triedByAll(q, index))
@@ -146,7 +142,7 @@ func (sc *scheduler) claim(h *host, q *seriesQueue, index int) (c claim, ok bool
 	q.untouched = max(q.untouched, index+1)
 	h.claims++
 	methods, _ := sc.missing(q, index)
-	return claim{q, index, methods, sc.isSoleHost(h, q) || sc.triedByAll(q, index)}, true
+	return claim{q, index, methods, len(sc.hosts) == 1 || sc.triedByAll(q, index)}, true
 }
 
 // release ends a claim. A sample that is not done goes back into its queue.

@@ -6,7 +6,6 @@
 #SBATCH --nodes=1
 #SBATCH --ntasks=1
 #SBATCH --cpus-per-task=4
-#SBATCH --mem=16G
 #SBATCH --requeue
 #SBATCH --open-mode=append
 set -euo pipefail
@@ -79,6 +78,15 @@ check_shards() {
 	done
 }
 
+# Slurm takes only one of --mem, --mem-per-cpu and --mem-per-gpu, so the default cannot be a directive.
+default_memory() {
+	local option
+	for option; do
+		[[ $option != --mem=* && $option != --mem-per-* ]] || return 0
+	done
+	[[ -n ${SBATCH_MEM_PER_NODE-}${SBATCH_MEM_PER_CPU-}${SBATCH_MEM_PER_GPU-} ]] || echo --mem=16G
+}
+
 absolute() {
 	if [[ $1 == /* ]]; then echo "$1"; else echo "$PWD/$1"; fi
 }
@@ -114,20 +122,26 @@ submit() {
 	mkdir -p "$dir/logs"
 
 	# Jobs on one directory share a name, so "singleton" holds a report back for earlier arrays too.
-	local name logs=${dir//%/%%}/logs gpu=() array report
+	local name logs=${dir//%/%%}/logs gpu=() shared=() memory option array report
 	name=fano-$(cd "$dir" && pwd -P | cksum | cut -d ' ' -f 1)
 	unset SBATCH_GRES
 	[[ $gres == none ]] || gpu=("--gres=$gres")
 
 	# Before Bash 4.4, which clusters still have, an empty array counts as unset.
 	set +u
+	memory=$(default_memory "${options[@]}")
 	array=$(sbatch --parsable --job-name="$name" --array="${only:-0-$((shards - 1))}" --output="$logs/shard-%a.log" \
-		"${gpu[@]}" "${options[@]}" "$0" task-job "$fano" "$shards" "$dir" "$@")
+		"${gpu[@]}" ${memory:+"$memory"} "${options[@]}" "$0" task-job "$fano" "$shards" "$dir" "$@")
 	array=${array%%;*}
 	echo "Job array $array runs the shards. Its logs go to $dir/logs."
 
+	# The report has no GPU, and Slurm refuses what is counted by one.
+	for option in "${options[@]}"; do
+		[[ $option == --*-per-gpu=* ]] || shared+=("$option")
+	done
 	unset "${!SBATCH_GPU@}" "${!SBATCH_MEM_PER_GPU@}" "${!SBATCH_CPUS_PER_GPU@}"
-	report=$(sbatch --parsable --job-name="$name" --output="$logs/report-%j.log" "${options[@]}" --cpus-per-task=1 "${report_options[@]}" \
+	memory=$(default_memory "${shared[@]}" "${report_options[@]}")
+	report=$(sbatch --parsable --job-name="$name" --output="$logs/report-%j.log" ${memory:+"$memory"} "${shared[@]}" --cpus-per-task=1 "${report_options[@]}" \
 		--dependency="afterany:$array,singleton" "$0" report-job "$fano" "$shards" "$dir" "${report_flags[@]}") || {
 		echo "slurm.sh: the report was not submitted; run \"fano report\" on $dir once the array has ended" >&2
 		exit 1

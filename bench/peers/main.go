@@ -28,7 +28,7 @@ const baselines = "direct,cot,self-consistency,self-refine,react,plan-and-solve,
 
 type options struct {
 	model, lengths, hops, rows, format string
-	fano, venv, out                    string
+	fano, venv, out, gguf              string
 	samples, maxTokens, window         int
 }
 
@@ -41,6 +41,7 @@ func main() {
 	flag.IntVar(&o.maxTokens, "max-tokens", 96, "every driver's reply limit")
 	flag.IntVar(&o.window, "window", 8192, "every driver's window; a call that outgrows it fails the benchmark")
 	flag.StringVar(&o.rows, "rows", strings.Join(peerNames(), ","), "a `list` of the rows to run after fano's")
+	flag.StringVar(&o.gguf, "gguf", "", "the same model's `file`, to time fano on llama-server too")
 	flag.StringVar(&o.format, "format", "table", "table, json, csv, markdown or latex")
 	flag.StringVar(&o.fano, "fano", "", "the `program` to time (default: built from this checkout)")
 	flag.StringVar(&o.venv, "venv", filepath.Join(".tools", "peers"), "the `folder` of the peers' virtual environment")
@@ -89,6 +90,7 @@ type bench struct {
 
 type result struct {
 	driver string
+	calls  int
 	wall   time.Duration
 	work
 }
@@ -113,6 +115,10 @@ func compare(ctx context.Context, o options, rows []peer) (err error) {
 	return errors.Join(err, b.table(results).Write(os.Stdout, table.Format(b.format)))
 }
 
+func (b *bench) grid() []string {
+	return []string{"--methods", baselines, "--hops", b.hops, "--lengths", b.lengths, "--samples", strconv.Itoa(b.samples), "--max-tokens", strconv.Itoa(b.maxTokens)}
+}
+
 // measureAll runs fano first, since its traces are the peers' prompts. A peer
 // that fails costs only its own row.
 func (b *bench) measureAll(ctx context.Context, rows []peer) (results []result, err error) {
@@ -120,10 +126,7 @@ func (b *bench) measureAll(ctx context.Context, rows []peer) (results []result, 
 	if err := b.runFano(ctx, "rehearsal", "--methods", "direct", "--hops", "1", "--lengths", "100", "--samples", "1", "--max-tokens", "1"); err != nil {
 		return nil, err
 	}
-	own, err := b.measure(ctx, "fano", func() error {
-		return b.runFano(ctx, "fano", "--methods", baselines, "--hops", b.hops, "--lengths", b.lengths,
-			"--samples", strconv.Itoa(b.samples), "--max-tokens", strconv.Itoa(b.maxTokens))
-	})
+	own, err := b.measure(ctx, "fano", func() error { return b.runFano(ctx, "fano", b.grid()...) })
 	if err != nil {
 		return nil, err
 	}
@@ -133,6 +136,13 @@ func (b *bench) measureAll(ctx context.Context, rows []peer) (results []result, 
 	}
 	p.URL, p.Model = b.meter.url+"/v1", b.meter.reference().Model
 	results = append(results, own)
+	if b.gguf != "" {
+		other, err := b.measureOnLlamaServer(ctx)
+		if err != nil {
+			return results, err
+		}
+		results = append(results, other)
+	}
 	for _, row := range rows {
 		r, rowErr := b.measure(ctx, row.name, func() error { return b.runPeer(ctx, row, p) })
 		if rowErr == nil {
@@ -155,9 +165,11 @@ func (b *bench) measure(ctx context.Context, driver string, run func() error) (r
 	}
 	began := time.Now()
 	err = run()
-	r.driver, r.wall = driver, time.Since(began)
+	r.driver = driver
+	r.wall = time.Since(began)
 	var fault error
 	r.work, fault = b.meter.total()
+	r.calls = len(r.requests)
 	return r, errors.Join(err, fault)
 }
 
@@ -173,7 +185,7 @@ func (b *bench) table(results []result) table.Table {
 	}
 	seconds := func(d time.Duration) table.Number { return table.Number{Value: d.Seconds(), Decimals: 1} }
 	for _, r := range results {
-		t.Add(r.driver, len(r.requests), seconds(r.wall), seconds(r.prefill), seconds(r.decode), r.computed, r.output,
+		t.Add(r.driver, r.calls, seconds(r.wall), seconds(r.prefill), seconds(r.decode), r.computed, r.output,
 			table.Number{Value: r.wall.Seconds() / results[0].wall.Seconds(), Decimals: 2})
 	}
 	return t

@@ -27,7 +27,9 @@ type patient struct {
 	// memory the largest that loads.
 	keeps, grants, memory                            int
 	noCache, countsCache, spellsMarkers, hangs, cuts bool
-	perToken                                         time.Duration
+	// think is the planned run's.
+	think    bool
+	perToken time.Duration
 
 	mu     sync.Mutex
 	window int
@@ -107,7 +109,7 @@ func examine(t *testing.T, harm func(*patient)) (*patient, []Result) {
 	host := httptest.NewServer(p)
 	defer host.Close()
 	server, err := engine.Connect(t.Context(), host.URL, engine.ServerOptions{})
-	options := Options{Length: 10000, MaxTokens: 4096, Patience: time.Minute}
+	options := Options{Length: 10000, MaxTokens: 4096, Think: p.think, Patience: time.Minute}
 	if p.hangs {
 		options.Patience = 2 * time.Second
 	}
@@ -141,6 +143,15 @@ func TestEachCheckFindsItsFault(t *testing.T) {
 		{"another family's template", func(p *patient) { p.spellsMarkers = true }, "template warn"},
 		{"a hang", func(p *patient) { p.hangs = true }, "template fail"},
 		{"thinking", func(p *patient) { p.thinking = "Hm." }, "thinking fail"},
+		{"thinking that was asked for", func(p *patient) {
+			p.install(fakeollama.Model{Thinks: true})
+			p.think, p.thinking = true, "Hm."
+		}, ""},
+		{"none that was asked for", func(p *patient) {
+			p.install(fakeollama.Model{Thinks: true})
+			p.think = true
+		}, "thinking warn"},
+		{"thinking asked of a model that cannot", func(p *patient) { p.think = true }, "thinking fail"},
 		{"thinking in the text", func(p *patient) { p.reply = "<think>Hm" }, "thinking fail"},
 		{"a closing tag alone", func(p *patient) { p.reply = "Hm.</think>Banana." }, "thinking fail"},
 		{"a thought begun by the template", func(p *patient) { p.layout = "<|user|>U<|bot|>A<|user|>V<|bot|><think>\n" }, "thinking fail"},
