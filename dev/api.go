@@ -5,6 +5,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -37,9 +39,22 @@ func checkAPI() error {
 	if text, err := export.CombinedOutput(); err != nil {
 		return fmt.Errorf("reading the API of %s: %w: %s", lastRelease, err, text)
 	}
-	broken, err := output(nil, "go", "run", apidiff, "-m", "-incompatible", released, "fano")
-	if err == nil && strings.TrimSpace(broken) != "" {
-		return fmt.Errorf("these changes break programs written against %s:\n%s", lastRelease, broken)
+	report, err := output(nil, "go", "run", apidiff, "-m", "-incompatible", released, "fano")
+	if broken := slices.DeleteFunc(slices.Collect(strings.Lines(report)), isForwarded); len(broken) > 0 {
+		return fmt.Errorf("these changes break programs written against %s:\n%s", lastRelease, strings.Join(broken, ""))
 	}
 	return err
+}
+
+var (
+	change        = regexp.MustCompile(`: changed from (.*) to (.*)`)
+	beneathEngine = regexp.MustCompile(`fano/engine/internal/\w+\.`)
+)
+
+// isForwarded recognises a change that is none to a program: a type of package engine is
+// now an alias for one of the same name beneath it. apidiff does not follow a type into
+// another package, so engine/released_test.go holds the members of those types.
+func isForwarded(line string) bool {
+	match := change.FindStringSubmatch(line)
+	return match != nil && match[1] == beneathEngine.ReplaceAllString(match[2], "")
 }

@@ -6,7 +6,7 @@ import (
 	"fano/engine"
 )
 
-// apidiff takes a forwarded type on trust if its name is the same. These are the members
+// apidiff does not follow a type that is forwarded to another package. These are the members
 // that such types had in the last release, so that losing one fails to compile.
 var (
 	_ = engine.ServerOptions{Spare: true, Installing: true, Patience: time.Second, Notify: func(string) {}}

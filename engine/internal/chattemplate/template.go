@@ -49,6 +49,7 @@ var chatTemplates = []Template{
 	{"llama3", llama3Template, "<|eot_id|>", hasAll("<|start_header_id|>", "<|eot_id|>")},
 }
 
+// The names as messages list them: of the families, and of all templates.
 const (
 	FamilyNames = "qwen3, qwq, smollm3, gemma3, llama3 or chatml"
 	Names       = "own, " + FamilyNames
@@ -66,6 +67,7 @@ func hasAll(markers ...string) func(string) bool {
 
 var isChatML = hasAll("<|im_start|>", "<|im_end|>")
 
+// IsJinja tells a file's own template from one in Ollama's language.
 func IsJinja(template string) bool { return strings.Contains(template, "{%") }
 
 // OpensThought reports whether a template ends each prompt inside <think>.
@@ -99,6 +101,7 @@ func (t Template) WithPersonas(jinja string) Template {
 // ErrNoTemplate marks the refusal of a model that would run without a chat template.
 var ErrNoTemplate = errors.New("has no chat template that the server can use")
 
+// MissingError is ErrNoTemplate for a model, with the remedy.
 func MissingError(model string) error {
 	return usage.Errorf("%s %w, so it would not know a question from its own words; "+
 		"run \"fano models import\" on its GGUF file with --template (%s), or \"ollama create\" with a TEMPLATE", model, ErrNoTemplate, FamilyNames)
@@ -112,6 +115,7 @@ func Check(name string) error {
 	return nil
 }
 
+// Named returns the template of that name, in any case.
 func Named(name string) (Template, bool) {
 	for _, t := range append([]Template{Own}, chatTemplates...) {
 		if strings.EqualFold(t.Name, name) {

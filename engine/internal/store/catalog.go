@@ -144,6 +144,7 @@ func yamlProblem(err error, text []byte) string {
 
 const longestName = 80 // Ollama's limit
 
+// The forms of names and digests. An own name is one under which fano may install a model.
 var (
 	ValidOwnName = regexp.MustCompile(`^\w[\w.-]{0,79}(:\w[\w.-]{0,79})?$`)
 	validName    = regexp.MustCompile(`^\w[\w.-]{0,79}$`)

@@ -53,6 +53,7 @@ func isCompanion(model *gguf.Model) bool {
 	return kind != "" && kind != "model" || architecture == "clip" || architecture == "controlvector"
 }
 
+// CheckReadable returns a usage error unless path is a file that may be read.
 func CheckReadable(path string) error {
 	info, err := os.Stat(path)
 	switch {
@@ -68,6 +69,7 @@ func CheckReadable(path string) error {
 	return f.Close()
 }
 
+// ReadGGUF reads a file's header, and refuses a file that is not a whole GGUF model or a part of one.
 func ReadGGUF(path string) (*gguf.Model, error) {
 	if err := CheckReadable(path); err != nil {
 		return nil, err

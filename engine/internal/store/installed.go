@@ -41,15 +41,18 @@ func (e Entry) Among(installed []Installed) (Installed, bool) {
 	return Installed{}, false
 }
 
+// SameTag compares two tags as Ollama does, for which m and M:latest are one.
 func SameTag(a, b string) bool {
 	return a != "" && b != "" && ollamamodel.ParseName(a).EqualFold(ollamamodel.ParseName(b))
 }
 
+// IsCloudTag recognises the tags that Ollama passes on to its cloud.
 func IsCloudTag(tag string) bool {
 	tag = strings.ToLower(tag)
 	return strings.HasSuffix(tag, ":cloud") || strings.Contains(tag, ":") && strings.HasSuffix(tag, "-cloud")
 }
 
+// RemoteModelError refuses a model that does not run on the server itself.
 func RemoteModelError(name string) error {
 	return usage.Errorf("%s runs on a remote server, and fano measures local models only; choose one from \"fano models list\"", name)
 }

@@ -27,6 +27,7 @@ type Parcel struct {
 	namedTemplate string
 }
 
+// A ParcelFile is one of a parcel's GGUF files. Path is where it lies now.
 type ParcelFile struct {
 	Name    string `json:"name"`
 	SHA256  string `json:"sha256"`
