@@ -74,3 +74,15 @@ func TestATemplateThatOpensAThoughtCanThink(t *testing.T) {
 		t.Errorf("it can think: %v; the server, which would refuse, was asked to let it: %v", model.Info().CanThink, asked)
 	}
 }
+
+func TestABuiltInTemplateInPlaceOfTheFilesIsTold(t *testing.T) {
+	for shown, told := range map[string]bool{"{{ .Messages }}": true, qwqJinja: false} {
+		fake, said := fakeollama.Start(t, nil), ""
+		fake.Configure(func(s *fakeollama.Server) { s.Version, s.CreatedTemplate = "0.40.4", shown })
+		server := connect(t, fake.URL, ServerOptions{Notify: func(message string) { said += message }})
+		open(t, server, Entry{Name: "m", Path: writeFile(t, filepath.Join(t.TempDir(), "m.gguf"), tinyGGUF(qwqJinja, 0))})
+		if strings.Contains(said, "a built-in chat template") != told {
+			t.Errorf("of %q it said %q", shown, said)
+		}
+	}
+}

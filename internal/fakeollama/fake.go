@@ -76,6 +76,8 @@ type Server struct {
 	Forgets bool
 	// Down makes every route fail.
 	Down bool
+	// CreatedTemplate is the one that it shows for a model that was created on it.
+	CreatedTemplate string
 	// Library holds the models that can be pulled.
 	Library map[string]Model
 
@@ -207,7 +209,7 @@ func (s *Server) manage(w http.ResponseWriter, path, tag string, body []byte) {
 			send(w, object{"error": "pull model manifest: file does not exist"})
 		}
 	case "/api/create":
-		s.Models[tag], s.created[tag] = Model{}, body
+		s.Models[tag], s.created[tag] = Model{Template: s.CreatedTemplate}, body
 		send(w, object{"status": "success"})
 	default:
 		if fmt.Sprintf("/api/blobs/sha256:%x", sha256.Sum256(body)) != path {

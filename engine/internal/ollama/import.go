@@ -60,6 +60,9 @@ func (s *Server) Import(ctx context.Context, p store.Parcel, options ImportOptio
 	if err != nil {
 		return backend.ModelInfo{}, err
 	}
+	if p.Recipe.Template == "" && p.Recipe.Renderer == "" {
+		s.explainBuiltIn(ctx, p.Name, tag)
+	}
 	if standIn != nil {
 		s.explainTemplate(p.Name, store.NamedTemplate(p), *standIn)
 	}

@@ -73,7 +73,32 @@ func (s *Server) installGGUF(ctx context.Context, entry store.Entry) (string, er
 	}
 	s.options.Notify("Copying " + entry.Path + " into the server's store.")
 	s.explainTemplate(entry.Name, entry.Template, template)
-	return tag, s.create(ctx, tag, files, template, "")
+	return tag, s.createFromGGUF(ctx, entry.Name, tag, files, template)
+}
+
+// createFromGGUF is create for files that need no conversion.
+func (s *Server) createFromGGUF(ctx context.Context, name, tag string, files []localFile, template chattemplate.Template) error {
+	if err := s.create(ctx, tag, files, template, ""); err != nil {
+		return err
+	}
+	if template.Text == "" {
+		s.explainBuiltIn(ctx, name, tag)
+	}
+	return nil
+}
+
+// explainBuiltIn says so if a server that can render Jinja has put one of its built-in
+// templates in place of the file's. It does that for any that is nearly the same, and no
+// request can stop it.
+func (s *Server) explainBuiltIn(ctx context.Context, name, tag string) {
+	if !s.runsLlamaServer() {
+		return
+	}
+	shown, err := s.show(ctx, tag)
+	if err == nil && !chattemplate.IsJinja(shown.Template) && !isBare(shown.Template) {
+		s.options.Notify(fmt.Sprintf("Ollama runs %s with a built-in chat template that resembles the one in its file, but may lack its "+
+			"default system prompt. --engine llama-server uses the file's own.", name))
+	}
 }
 
 type localFile struct{ name, path, sha256 string }

@@ -79,7 +79,7 @@ func (s *Server) installFiles(ctx context.Context, entry store.Entry, files []lo
 			return err
 		}
 		s.explainTemplate(entry.Name, entry.Template, template)
-		return s.create(ctx, store.OwnTag(entry), files, template, "")
+		return s.createFromGGUF(ctx, entry.Name, store.OwnTag(entry), files, template)
 	}
 	s.options.Notify("Converting " + entry.Name + " to GGUF.")
 	template, _ := chattemplate.Named(entry.Template)
