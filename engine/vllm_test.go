@@ -145,6 +145,7 @@ func TestVLLMGetsEveryOptionAndKeepsThinkingApart(t *testing.T) {
 }
 
 func TestVLLMsWindowEndsACallAsAnyOtherServersDoes(t *testing.T) {
+	t.Setenv("FANO_API_KEY", "x") // taking it out of errors must leave their words whole
 	model := (&standInVLLM{}).open(t)
 	for words, want := range map[int]Stop{1000: StopFinished, 1022: StopWindowFull, 1024: StopRefused} {
 		if reply, err := model.Chat(t.Context(), prepared(words)); err != nil || reply.Stop != want {

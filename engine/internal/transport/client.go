@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
@@ -117,7 +118,9 @@ func (a authorizer) RoundTrip(request *http.Request) (*http.Response, error) {
 	text, _ := io.ReadAll(io.LimitReader(response.Body, largestError))
 	for _, secret := range []string{a.key, a.password} {
 		if secret != "" {
-			text = bytes.ReplaceAll(text, []byte(secret), []byte("xxxxx"))
+			// Not within a word: a key such as "x" must not spoil "context", by which an overflow is known.
+			whole := regexp.MustCompile(`(^|\PL)` + regexp.QuoteMeta(strings.ToValidUTF8(secret, "")) + `($|\PL)`)
+			text = whole.ReplaceAll(text, []byte("${1}xxxxx${2}"))
 		}
 	}
 	response.Body = io.NopCloser(bytes.NewReader(text))
