@@ -97,9 +97,6 @@ func manualFolder(t *testing.T) {
 		saved(t, ".", name, records)
 	}
 	saved(t, ".", "scores.csv", contentOf(t, filepath.Join(moduleRoot, "analysis", "paper", "published_scores.csv")))
-	if err := os.CopyFS(filepath.Join("docs", "study"), os.DirFS(filepath.Join(moduleRoot, "docs", "study"))); err != nil {
-		t.Fatal(err)
-	}
 	bin, _ := filepath.Abs("bin")
 	if err := os.WriteFile(filepath.Join(bin, "llama-quantize"), []byte("#!/bin/sh\n{ cat \"$2\"; echo \"$4\"; } >\"$3\"\n"), 0o755); err != nil {
 		t.Fatal(err)

@@ -155,7 +155,15 @@ func (e *exam) refusal(ctx context.Context) (Result, error) {
 		}
 		window = placement.Window
 	}
-	return ok("not cut, in a window of %d tokens", window), e.model.ProveRefusal(ctx, window)
+	if err := e.model.ProveRefusal(ctx, window); err != nil {
+		return Result{}, err
+	}
+	// The proof passes a server that refuses and one that takes it whole. This tells which it is.
+	tokens, err := e.model.CountPrompt(ctx, strings.Repeat("x 7 ", window/2+256), window)
+	if tokens > 0 {
+		return ok("taken whole, with %d tokens in a window of %d", tokens, window), err
+	}
+	return ok("refused, in a window of %d tokens", window), err
 }
 
 func rounded(d time.Duration) time.Duration {
