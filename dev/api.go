@@ -21,6 +21,10 @@ func checkAPI() error {
 		fmt.Fprintln(os.Stderr, "Not comparing the API with the last release, which takes a clone with its history.")
 		return nil //nolint:nilerr // an unpacked archive can still be linted
 	}
+	program, err := provideAPIDiff()
+	if err != nil {
+		return err
+	}
 	scratch, err := os.MkdirTemp("", "fano-api-")
 	if err != nil {
 		return err
@@ -34,16 +38,34 @@ func checkAPI() error {
 		return err
 	}
 	released := filepath.Join(scratch, "release.api")
-	export := exec.Command("go", "run", apidiff, "-m", "-w", released, "fano")
+	export := exec.Command(program, "-m", "-w", released, "fano")
 	export.Dir = scratch
 	if text, err := export.CombinedOutput(); err != nil {
 		return fmt.Errorf("reading the API of %s: %w: %s", lastRelease, err, text)
 	}
-	report, err := output(nil, "go", "run", apidiff, "-m", "-incompatible", released, "fano")
+	report, err := output(nil, program, "-m", "-incompatible", released, "fano")
 	if broken := slices.DeleteFunc(slices.Collect(strings.Lines(report)), isForwarded); len(broken) > 0 {
 		return fmt.Errorf("these changes break programs written against %s:\n%s", lastRelease, strings.Join(broken, ""))
 	}
 	return err
+}
+
+// provideAPIDiff installs it once, since "go run" would ask the network at every use.
+func provideAPIDiff() (string, error) {
+	bin, err := filepath.Abs(filepath.Join(toolsDir, "apidiff"))
+	if err != nil {
+		return "", err
+	}
+	program := filepath.Join(bin, executable("apidiff"))
+	if _, err := os.Stat(program); err == nil {
+		return program, nil
+	}
+	for range 3 { // a module proxy fails now and then
+		if _, err = output([]string{"GOBIN=" + bin}, "go", "install", apidiff); err == nil {
+			break
+		}
+	}
+	return program, err
 }
 
 var (

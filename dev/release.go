@@ -93,9 +93,11 @@ func addLicences(text *bytes.Buffer, module string, files fs.FS) error {
 func output(env []string, program string, args ...string) (string, error) {
 	command := exec.Command(program, args...)
 	command.Env = append(os.Environ(), env...)
+	var complaints strings.Builder
+	command.Stderr = &complaints
 	text, err := command.Output()
 	if err != nil {
-		return "", fmt.Errorf("%s %s: %w", program, args[0], err)
+		return "", fmt.Errorf("%s %s: %w: %s", program, args[0], err, strings.TrimSpace(complaints.String()))
 	}
 	return string(text), nil
 }
