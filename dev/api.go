@@ -43,7 +43,12 @@ func checkAPI() error {
 	if text, err := export.CombinedOutput(); err != nil {
 		return fmt.Errorf("reading the API of %s: %w: %s", lastRelease, err, text)
 	}
-	report, err := output(nil, program, "-m", "-incompatible", released, "fano")
+	// Through a file too, because a comparison would take the module's name for the program ./fano.
+	present := filepath.Join(scratch, "present.api")
+	if _, err := output(nil, program, "-m", "-w", present, "fano"); err != nil {
+		return err
+	}
+	report, err := output(nil, program, "-m", "-incompatible", released, present)
 	if broken := slices.DeleteFunc(slices.Collect(strings.Lines(report)), isForwarded); len(broken) > 0 {
 		return fmt.Errorf("these changes break programs written against %s:\n%s", lastRelease, strings.Join(broken, ""))
 	}
@@ -60,11 +65,7 @@ func provideAPIDiff() (string, error) {
 	if _, err := os.Stat(program); err == nil {
 		return program, nil
 	}
-	for range 3 { // a module proxy fails now and then
-		if _, err = output([]string{"GOBIN=" + bin}, "go", "install", apidiff); err == nil {
-			break
-		}
-	}
+	_, err = output([]string{"GOBIN=" + bin}, "go", "install", apidiff)
 	return program, err
 }
 
