@@ -57,7 +57,8 @@ func (t tool) install() error {
 	}
 	bin := filepath.Join(prefix, "bin")
 	if runtime.GOOS == "windows" {
-		if bin = filepath.Join(prefix, "Library", "bin"); t == pandas {
+		bin = filepath.Join(prefix, "Library", "bin")
+		if t == pandas {
 			bin = prefix
 		}
 	}

@@ -65,7 +65,8 @@ func (b *bench) prepare(ctx context.Context, withPeers bool) (err error) {
 func (b *bench) python() string { return filepath.Join(b.venv, "bin", "python") }
 
 func (b *bench) installPeers(ctx context.Context) error {
-	requirements, stamp := filepath.Join(scripts, "requirements.txt"), filepath.Join(b.venv, "installed.txt")
+	requirements := filepath.Join(scripts, "requirements.txt")
+	stamp := filepath.Join(b.venv, "installed.txt")
 	wanted, err := os.ReadFile(requirements)
 	if installed, _ := os.ReadFile(stamp); err != nil || bytes.Equal(installed, wanted) {
 		return err
@@ -88,7 +89,8 @@ func (b *bench) runFano(ctx context.Context, name string, grid ...string) error 
 }
 
 func (b *bench) runPeer(ctx context.Context, row peer, p plan) error {
-	p.Serial, p.ByContext = row.serial, row.byContext
+	p.Serial = row.serial
+	p.ByContext = row.byContext
 	home := filepath.Join(b.dir, row.name)
 	text, err := json.Marshal(p)
 	if err != nil {

@@ -134,7 +134,8 @@ func (b *bench) measureAll(ctx context.Context, rows []peer) (results []result, 
 	if err != nil {
 		return nil, err
 	}
-	p.URL, p.Model = b.meter.url+"/v1", b.meter.reference().Model
+	p.URL = b.meter.url + "/v1"
+	p.Model = b.meter.reference().Model
 	results = append(results, own)
 	if b.gguf != "" {
 		other, err := b.measureOnLlamaServer(ctx)
@@ -150,7 +151,10 @@ func (b *bench) measureAll(ctx context.Context, rows []peer) (results []result, 
 		}
 		if rowErr == nil {
 			results = append(results, r)
-		} else if err = errors.Join(err, fmt.Errorf("%s: %w", row.name, rowErr)); ctx.Err() != nil {
+			continue
+		}
+		err = errors.Join(err, fmt.Errorf("%s: %w", row.name, rowErr))
+		if ctx.Err() != nil {
 			break
 		}
 	}

@@ -70,7 +70,8 @@ func (m *meter) reference() *api.ChatRequest {
 // likeFano fills in what /v1 cannot say, such as top_k, as a Modelfile would.
 func (m *meter) likeFano(messages []api.Message, options map[string]any) *api.ChatRequest {
 	request := *m.reference()
-	request.Messages, request.Options = messages, maps.Clone(request.Options)
+	request.Messages = messages
+	request.Options = maps.Clone(request.Options)
 	for _, name := range []string{"num_predict", "temperature", "top_p", "seed"} {
 		delete(request.Options, name)
 		if value, ok := options[name]; ok {
@@ -92,7 +93,10 @@ func (m *meter) reset(ctx context.Context) error {
 	prompts, err := m.server.computedPrompts()
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.work, m.logged, m.uncounted, m.fault = work{}, len(prompts), false, nil
+	m.work = work{}
+	m.logged = len(prompts)
+	m.uncounted = false
+	m.fault = nil
 	return err
 }
 
@@ -133,11 +137,15 @@ func isRefusalProbe(r *api.ChatRequest) bool {
 func (m *meter) chat(ctx context.Context, r *api.ChatRequest, each api.ChatResponseFunc) (last api.ChatResponse, err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	r.Options["num_ctx"], r.Stream = m.window, new(true)
+	r.Options["num_ctx"] = m.window
+	r.Stream = new(true)
 	var text strings.Builder
-	began, first, chunks := time.Now(), time.Time{}, 0
+	began := time.Now()
+	var first time.Time
+	chunks := 0
 	err = m.server.client.Chat(ctx, r, func(chunk api.ChatResponse) error {
-		if chunks++; chunks == 1 {
+		chunks++
+		if chunks == 1 {
 			first = time.Now()
 		}
 		last = chunk
@@ -152,7 +160,9 @@ func (m *meter) chat(ctx context.Context, r *api.ChatRequest, each api.ChatRespo
 		}
 		return last, err
 	case !last.Done: // cut off as a loop, by fano or the server, which then gives no counts
-		last.PromptEvalDuration, last.EvalDuration, last.EvalCount = first.Sub(began), time.Since(first), chunks
+		last.PromptEvalDuration = first.Sub(began)
+		last.EvalDuration = time.Since(first)
+		last.EvalCount = chunks
 	case last.DoneReason == "length" && last.EvalCount < replyLimit(r):
 		m.fault = cmp.Or(m.fault, errors.New("a reply filled the window; raise --window or drop the longest length"))
 	}

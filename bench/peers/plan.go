@@ -52,7 +52,8 @@ func readPlan(dir string) (p plan, err error) {
 	for stored, err := range run.Trials() {
 		if err != nil {
 			return p, err
-		} else if stored.Outcome == trace.Overflow {
+		}
+		if stored.Outcome == trace.Overflow {
 			return p, fmt.Errorf("the model cannot hold %d tokens of context; leave that out of --lengths", stored.Length)
 		}
 		t := trial{Sample: stored.SampleID, Method: stored.Method, Answers: stored.Answers}
@@ -62,7 +63,8 @@ func readPlan(dir string) (p plan, err error) {
 				return p, err
 			}
 			t.Calls = append(t.Calls, call{c.Key, messages[len(messages)-1].Text, c.Continues > 0, c.Options.Temperature, c.Options.Seed})
-			p.MaxTokens, p.TopP = c.Options.MaxTokens, c.Options.TopP
+			p.MaxTokens = c.Options.MaxTokens
+			p.TopP = c.Options.TopP
 		}
 		p.Trials = append(p.Trials, t)
 	}
@@ -86,7 +88,8 @@ func (p plan) check(requests []*api.ChatRequest) error {
 			} else {
 				now = prompt{c.Text, c.Text, 1}
 			}
-			if most[now]++; !seen[c.Key] {
+			most[now]++
+			if !seen[c.Key] {
 				seen[c.Key] = true
 				least[now]++
 			}
@@ -94,9 +97,11 @@ func (p plan) check(requests []*api.ChatRequest) error {
 	}
 	for _, r := range requests {
 		now := prompt{r.Messages[0].Content, r.Messages[len(r.Messages)-1].Content, len(r.Messages)}
-		if sent[now]++; most[now] == 0 {
+		sent[now]++
+		if most[now] == 0 {
 			return fmt.Errorf("it sent a prompt that fano did not: %.80q", now.last)
-		} else if limit := replyLimit(r); limit != p.MaxTokens {
+		}
+		if limit := replyLimit(r); limit != p.MaxTokens {
 			return fmt.Errorf("it asked for replies of %d tokens, not %d", limit, p.MaxTokens)
 		}
 	}
