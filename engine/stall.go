@@ -12,8 +12,8 @@ import (
 // watch returns a context that ends with the first error of check, which is called from time to time.
 func (s *Server) watch(ctx context.Context, check func(context.Context) error) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
+	ticks := time.NewTicker(min(time.Second, s.options.Patience/4+1))
 	go func() {
-		ticks := time.NewTicker(min(time.Second, s.options.Patience/4+1))
 		defer ticks.Stop()
 		for {
 			select {
