@@ -32,25 +32,22 @@ func (env Env) catalog(c *cli.Command) (*engine.Catalog, error) {
 
 // entries resolves model names, or the catalogue's default if there are none.
 func (env Env) entries(c *cli.Command, names []string) ([]engine.Entry, error) {
-	catalog, err := env.catalog(c)
-	if err != nil {
-		return nil, err
-	}
-	if len(names) == 0 {
-		names = []string{catalog.Default}
-	}
-	return resolveAll(names, catalog.Resolve)
+	return env.entriesAmong(c, names, func() []string { return nil })
 }
 
 // servedEntries is entries for a command that only calls models. A server other than
 // Ollama has names of its own, such as the path of a file on its machine. If it has a
 // single model, that is also the default.
 func (env Env) servedEntries(ctx context.Context, c *cli.Command, names []string) ([]engine.Entry, error) {
+	return env.entriesAmong(c, names, sync.OnceValue(func() []string { return env.servedNames(ctx, c) }))
+}
+
+// entriesAmong asks for the served names only where the catalogue does not settle a model.
+func (env Env) entriesAmong(c *cli.Command, names []string, served func() []string) ([]engine.Entry, error) {
 	catalog, err := env.catalog(c)
 	if err != nil {
 		return nil, err
 	}
-	served := sync.OnceValue(func() []string { return env.servedNames(ctx, c) })
 	if len(names) == 0 {
 		names = []string{catalog.Default}
 		if len(served()) == 1 {

@@ -140,10 +140,7 @@ func (p *Private) Restart(ctx context.Context, hung bool) error {
 	if p.running.Load() == nil {
 		return nil
 	}
-	if hung {
-		p.process.StopIfOlder(p.options.Patience)
-	}
-	return p.process.Restart(ctx)
+	return p.process.Restart(ctx, hung, p.options.Patience)
 }
 
 // Close stops the server.

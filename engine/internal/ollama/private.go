@@ -88,10 +88,7 @@ func (s *Server) Restart(ctx context.Context, hung bool) error {
 	if s.private == nil {
 		return nil
 	}
-	if hung {
-		s.private.StopIfOlder(s.options.Patience)
-	}
-	return s.private.Restart(ctx)
+	return s.private.Restart(ctx, hung, s.options.Patience)
 }
 
 func (p *privateServer) mergedStore() string { return filepath.Join(p.Home, "models") }

@@ -49,10 +49,15 @@ func (s *Server) Run(ctx context.Context, command Command) error {
 	return s.ensureRunning(ctx)
 }
 
-// Restart starts the server again with its last command, if it has died.
-func (s *Server) Restart(ctx context.Context) error {
+// Restart starts the server again with its last command, if it has died or hung. Calls
+// stall together, so a hung one must be older than the patience: otherwise each call
+// would end the server that the first has just started.
+func (s *Server) Restart(ctx context.Context, hung bool, patience time.Duration) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if hung && time.Since(s.started) >= patience {
+		s.stop()
+	}
 	return s.ensureRunning(ctx)
 }
 
@@ -91,16 +96,6 @@ func (s *Server) awaitAnswer(ctx context.Context) error {
 		}
 	}
 	return ctx.Err()
-}
-
-// StopIfOlder ends a server that has hung. Calls stall together, and the age
-// keeps each from ending the server that the first has just started.
-func (s *Server) StopIfOlder(age time.Duration) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if time.Since(s.started) >= age {
-		s.stop()
-	}
 }
 
 func (s *Server) stop() {
